@@ -1,0 +1,20 @@
+"""Tune, breed and compare stochastic optimizers. Each name is imported when it is first used."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "InputError": "errors",
+    "StudyError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evosmith' has no attribute {name!r}")
+    return getattr(import_module(f"evosmith.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

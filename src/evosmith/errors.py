@@ -1,0 +1,23 @@
+"""The two ways that evosmith refuses or gives up, and the wording that they share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something that the user gave is wrong. The message names the place, the cause and what would be right."""
+
+
+class StudyError(RuntimeError):
+    """A study with valid input could not go on. Its stored runs are whole."""
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, with the nearest right name."""
+    names = list(known)
+    by_folded = {candidate.lower(): candidate for candidate in names}
+    nearest = get_close_matches(str(name).lower(), by_folded, n=1, cutoff=0.5)
+    if nearest:
+        return InputError(f"unknown {what} {name!r}; did you mean {by_folded[nearest[0]]!r}?")
+    choices = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
+    return InputError(f"unknown {what} {name!r}; " + (f"choose from {choices}" if names else "there are none"))
