@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from operator import index
+from typing import Any
 
 
 class InputError(ValueError):
@@ -21,3 +23,13 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
         return InputError(f"unknown {what} {name!r}; did you mean {by_folded[nearest[0]]!r}?")
     choices = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
     return InputError(f"unknown {what} {name!r}; " + (f"choose from {choices}" if names else "there are none"))
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """`value` as an int, or the error that says which whole numbers `name` takes."""
+    try:
+        if not isinstance(value, bool) and low <= index(value) <= high:
+            return index(value)
+    except TypeError:
+        pass
+    raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")

@@ -1,0 +1,206 @@
+"""Conditions such as `base == 'best' and size > 10`: parsed into a tree, and never run as code.
+
+A comparison with an inactive parameter is neither true nor false. `and`, `or` and `not` follow Kleene's logic,
+with 0, 1/2 and 1 for false, unknown and true, and a condition holds only where it is true.
+"""
+
+import ast
+import keyword
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from evosmith.errors import InputError, unknown
+from evosmith.space.parameters import Choice, Parameter
+
+MAX_LENGTH = 10_000
+MAX_NESTING = 50
+
+_WORD = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`(?P<quoted>[^`]+)`|(?<![\w.])(?P<bare>[^\W\d]\w*)""")
+_COMPARISONS: dict[type, np.ufunc] = {
+    ast.Eq: np.equal,
+    ast.NotEq: np.not_equal,
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+}
+_ARITHMETIC: dict[type, np.ufunc] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Mod: np.mod,
+    ast.Pow: np.power,
+}
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A parameter's column of codes, or what `table` gives for each code."""
+
+    column: int
+    table: tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A NumPy function folded over its operands."""
+
+    function: np.ufunc
+    operands: tuple["Node", ...]
+
+
+Node = float | Reference | Operation
+
+
+@dataclass(frozen=True)
+class Condition:
+    text: str
+    tree: Node
+    columns: frozenset[int]
+
+    def holds(self, points: np.ndarray) -> np.ndarray:
+        """Where it is true, for points of shape (n, parameters) that hold NaN for inactive parameters."""
+        with np.errstate(all="ignore"):
+            return np.broadcast_to(_evaluate(self.tree, points) == 1, len(points))
+
+
+def parse_condition(text: str, parameters: Mapping[str, Parameter]) -> Condition:
+    """Read Python's comparisons, `in`, arithmetic, `and`, `or` and `not`. Backticks quote any parameter name."""
+    if not isinstance(text, str) or len(text) > MAX_LENGTH:
+        raise InputError(f'a condition is a string of at most {MAX_LENGTH:,} characters, such as "x > 1"')
+    columns = {name: column for column, name in enumerate(parameters)}
+    used: set[int] = set()
+
+    def identifier(name: str) -> str:
+        if name not in columns:
+            raise InputError(f"{unknown('parameter', name, columns)} (a text value needs quotes)")
+        used.add(columns[name])
+        return f" p{columns[name]} "
+
+    try:
+        syntax = ast.parse(rename(text, identifier).replace("\n", " ").strip(), mode="eval").body
+        tree = _Reader(list(parameters.items())).truth(syntax, 0)
+    except InputError as error:
+        raise InputError(f"in {text[:200]!r}: {error}") from None
+    except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
+        raise InputError(f"cannot read {text[:200]!r}; write it like \"base == 'best' and size > 10\"") from None
+    return Condition(text, tree, frozenset(used))
+
+
+def rename(text: str, replacement: Callable[[str], str]) -> str:
+    """A condition's text with each parameter name, bare or quoted, replaced."""
+
+    def replace(word: re.Match[str]) -> str:
+        bare = word["bare"] and not keyword.iskeyword(word["bare"])
+        return replacement(word["quoted"] or word["bare"]) if word["quoted"] or bare else word[0]
+
+    return _WORD.sub(replace, text)
+
+
+def _evaluate(node: Node, points: np.ndarray) -> Any:
+    if isinstance(node, Reference):
+        codes = points[:, node.column]
+        return codes if node.table is None else np.interp(codes, range(len(node.table)), node.table) + 0 * codes
+    if not isinstance(node, Operation):
+        return node
+    operands = [_evaluate(operand, points) for operand in node.operands]
+    result = reduce(node.function, operands)
+    if node.function in _COMPARISONS.values():
+        return np.where(np.isnan(operands[0]) | np.isnan(operands[1]), 0.5, result)
+    return result
+
+
+def _negation(node: Node) -> Node:
+    return Operation(np.subtract, (1.0, node))
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Turns Python's syntax tree, in which the parameter of column 3 is called `p3`, into ours."""
+
+    parameters: list[tuple[str, Parameter]]
+
+    def truth(self, node: ast.expr, nesting: int) -> Node:
+        nesting = _deeper(nesting)
+        match node:
+            case ast.BoolOp(op, values):
+                function = np.minimum if isinstance(op, ast.And) else np.maximum
+                return Operation(function, tuple(self.truth(value, nesting) for value in values))
+            case ast.UnaryOp(ast.Not(), operand):
+                return _negation(self.truth(operand, nesting))
+            case ast.Compare(left, ops, rights):
+                links = zip([left, *rights], ops, rights, strict=False)
+                return Operation(np.minimum, tuple(self.comparison(*link, nesting) for link in links))
+            case ast.Constant(bool(value)):
+                return float(value)
+            case ast.Name() if (choice := self.choice(node)) and all(isinstance(v, bool) for v in choice.values):
+                return self.comparison(node, ast.Eq(), ast.Constant(True), nesting)
+        raise InputError("expected a comparison, such as x > 1 or x in ['a', 'b'], or several joined by and, or, not")
+
+    def comparison(self, left: ast.expr, op: ast.cmpop, right: ast.expr, nesting: int) -> Node:
+        if isinstance(op, ast.In | ast.NotIn):
+            if not isinstance(right, ast.List | ast.Tuple | ast.Set) or not right.elts:
+                raise InputError("`in` takes a list of values, such as ['a', 'b']")
+            found = Operation(np.maximum, tuple(self.comparison(left, ast.Eq(), one, nesting) for one in right.elts))
+            return found if isinstance(op, ast.In) else _negation(found)
+        if type(op) not in _COMPARISONS:
+            raise InputError("compare with ==, !=, <, <=, >, >= or in")
+        equality = isinstance(op, ast.Eq | ast.NotEq)
+        for side, other in ((left, right), (right, left)):
+            choice = self.choice(side)
+            by_position = choice and (equality or (choice.ordered and not _numeric(choice)))
+            if choice and by_position and (position := self.position(other, choice)) is not None:
+                pair = (Reference(_column(side)), position)
+                return Operation(_COMPARISONS[type(op)], pair if side is left else pair[::-1])
+        return Operation(_COMPARISONS[type(op)], (self.number(left, nesting), self.number(right, nesting)))
+
+    def position(self, node: ast.expr, choice: Choice) -> Node | None:
+        """Where a literal, or the value of another Choice, stands among the values of `choice`."""
+        if isinstance(node, ast.Constant):
+            return float(choice.code(node.value))
+        if other := self.choice(node):
+            table = (choice.values.index(value) if value in choice.values else -1 for value in other.values)
+            return Reference(_column(node), tuple(table))
+        return None
+
+    def number(self, node: ast.expr, nesting: int) -> Node:
+        nesting = _deeper(nesting)
+        match node:
+            case ast.Constant(int(value) | float(value)):
+                return float(value)
+            case ast.UnaryOp(ast.USub(), operand):
+                return Operation(np.subtract, (0.0, self.number(operand, nesting)))
+            case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
+                return Operation(_ARITHMETIC[type(op)], (self.number(left, nesting), self.number(right, nesting)))
+            case ast.Name():
+                name, parameter = self.parameters[_column(node)]
+                if not isinstance(parameter, Choice):
+                    return Reference(_column(node))
+                if _numeric(parameter):
+                    return Reference(_column(node), tuple(np.array(parameter.values, dtype=float)))
+                raise InputError(f"{name!r} is not a number; use ==, != or in, or make it an ordered Choice")
+        raise InputError("expected a number, a parameter, or arithmetic with + - * / % **")
+
+    def choice(self, node: ast.expr) -> Choice | None:
+        parameter = self.parameters[_column(node)][1] if isinstance(node, ast.Name) else None
+        return parameter if isinstance(parameter, Choice) else None
+
+
+def _column(name: Any) -> int:
+    return int(name.id[1:])
+
+
+def _numeric(choice: Choice) -> bool:
+    return all(isinstance(value, int | float) for value in choice.values)
+
+
+def _deeper(nesting: int) -> int:
+    if nesting >= MAX_NESTING:
+        raise InputError(f"it nests deeper than {MAX_NESTING} levels")
+    return nesting + 1
