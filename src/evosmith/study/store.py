@@ -1,0 +1,125 @@
+"""The SQLite file that keeps a study."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from evosmith.errors import InputError, StudyError
+from evosmith.study.run import Reply, Request
+
+FORMAT = 1
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE batches (number INTEGER PRIMARY KEY, stage TEXT NOT NULL, configs TEXT NOT NULL, requests TEXT NOT NULL);
+CREATE TABLE runs (position INTEGER PRIMARY KEY, cost, error TEXT, extra TEXT, seconds REAL NOT NULL);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Store:
+    """Batches as they were planned, runs by their position in the plan, and named JSON notes.
+
+    Each write is one transaction. A run's cost is a number, or JSON text when there are several.
+    """
+
+    def __init__(self, connection: sqlite3.Connection, folder: Path | None) -> None:
+        self._sql = connection
+        self.folder = folder
+
+    def note(self, name: str) -> Any:
+        row = self._sql.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return None if row is None else json.loads(row[0])
+
+    def put_note(self, name: str, value: Any) -> None:
+        with self._sql:
+            self._sql.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+
+    def batch(self, number: int) -> tuple[str, list[Request]] | None:
+        row = self._sql.execute("SELECT stage, configs, requests FROM batches WHERE number = ?", (number,)).fetchone()
+        if row is None:
+            return None
+        configs = json.loads(row[1])
+        return row[0], [Request(configs[config], instance, seed) for config, instance, seed in json.loads(row[2])]
+
+    def put_batch(self, number: int, stage: str, requests: Sequence[Request]) -> None:
+        configs: dict[str, int] = {}
+        rows = [
+            (configs.setdefault(json.dumps(config), len(configs)), int(instance), int(seed))
+            for config, instance, seed in requests
+        ]
+        with self._sql:
+            record = (number, stage, f"[{','.join(configs)}]", json.dumps(rows, separators=(",", ":")))
+            self._sql.execute("INSERT INTO batches VALUES (?, ?, ?, ?)", record)
+
+    def replies(self, positions: range) -> dict[int, Reply]:
+        rows = self._sql.execute(
+            "SELECT * FROM runs WHERE position >= ? AND position < ?", (positions.start, positions.stop)
+        )
+        return {
+            position: Reply(json.loads(cost) if isinstance(cost, str) else cost, *rest)
+            for position, cost, *rest in rows
+        }
+
+    def put_replies(self, replies: Sequence[tuple[int, Reply]]) -> None:
+        rows = [
+            (position, json.dumps(reply.cost) if isinstance(reply.cost, dict) else reply.cost, *reply[1:])
+            for position, reply in replies
+        ]
+        with self._sql:
+            self._sql.executemany("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", rows)
+
+    def has_success(self) -> bool:
+        return self._sql.execute("SELECT 1 FROM runs WHERE error IS NULL LIMIT 1").fetchone() is not None
+
+    def clear(self) -> None:
+        self._sql.executescript("BEGIN; DELETE FROM notes; DELETE FROM batches; DELETE FROM runs; COMMIT;")
+
+    def put_result(self, result: Any) -> None:
+        """Write `result.json` beside the database, whole or not at all."""
+        if self.folder is None:
+            return
+        draft = self.folder / "result.json.tmp"
+        try:
+            draft.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
+            draft.replace(self.folder / "result.json")
+        except OSError as error:
+            raise StudyError(f"cannot write {draft}: {error.strerror}; the stored runs are whole") from None
+
+
+@contextmanager
+def open_store(folder: Path | None) -> Iterator[Store]:
+    """The store in a study folder, locked against other processes; or one in memory."""
+    path = ":memory:" if folder is None else folder / "study.sqlite"
+    with ExitStack() as stack:
+        try:
+            if folder is not None:
+                folder.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(folder / "study.lock", timeout=0))
+            connection = stack.enter_context(closing(sqlite3.connect(path)))
+            _prepare(connection, path)
+        except Timeout:
+            raise InputError(f"{folder} is in use by another study; wait for it, or choose another folder") from None
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"cannot keep a study in {folder}: {error}; choose another folder") from None
+        try:
+            yield Store(connection, folder)
+        except sqlite3.Error as error:
+            raise StudyError(f"{path}: {error}; once that is put right, the same command goes on") from error
+
+
+def _prepare(connection: sqlite3.Connection, path: Path | str) -> None:
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version not in (0, FORMAT):
+        raise InputError(f"{path} has format {version}, and this evosmith reads {FORMAT}; use the one that wrote it")
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = NORMAL")  # a killed process loses nothing; a power cut, the last runs
+    if version == 0:
+        connection.executescript(_SCHEMA)
