@@ -6,6 +6,20 @@ from typing import Any
 _HOMES = {
     "InputError": "errors",
     "StudyError": "errors",
+    "Choice": "space",
+    "Float": "space",
+    "Int": "space",
+    "Space": "space",
+    "TuneResult": "tuning",
+    "tune": "api.tuning",
+    "Algorithm": "algorithms",
+    "Bits": "engine.domain",
+    "Optimizer": "api.minimizing",
+    "Permutation": "engine.domain",
+    "Problem": "problems",
+    "algorithm": "api.minimizing",
+    "minimize": "api.minimizing",
+    "problem": "api.minimizing",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,95 @@
+"""The summary of a tune study, for a terminal: the verdict, the settings, the evidence."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from evosmith.space import Box
+from evosmith.stats import Estimate
+from evosmith.tuning import TuneResult
+
+_FRONT_SHOWN = 10
+
+
+def print_tune_summary(result: TuneResult, console: Console) -> None:
+    console.print(_verdict(result), style="bold", soft_wrap=True)
+    for part in (_settings(result), _evidence(result), _front(result)):
+        if part.row_count:
+            console.print()
+            console.print(part)
+    if result.notices:
+        console.print()
+    for notice in result.notices:
+        console.print(f"Note: {notice}", style="yellow", soft_wrap=True)
+
+
+def plain_table(*headers: str) -> Table:
+    """A table without lines that folds long text and never cuts it."""
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for header in headers:
+        table.add_column(header, overflow="fold")
+    return table
+
+
+def show_value(value: Any) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def _verdict(result: TuneResult) -> str:
+    gain, runs = result.gain, f"{result.runs:,} runs"
+    rate, default_rate = result.failure_rate or 0, result.default_failure_rate or 0
+    if result.interrupted:
+        return f"Interrupted after {runs}."
+    if result.best == result.default:
+        return f"After {runs}, the best config found is the default."
+    if rate != default_rate or gain is None:
+        return f"After {runs}, the best config fails {rate:.0%} of its runs, and the default {default_rate:.0%}."
+    if gain.mean > 0 and (gain.low is None or gain.low > 0):
+        return f"After {runs}, the best config beats the default by {gain}."
+    return f"After {runs}, no gain over the default is shown: {gain}."
+
+
+def _settings(result: TuneResult) -> Table:
+    span = f"span of {len(result.regions)} surviving regions" if len(result.regions) > 1 else "surviving range"
+    table = plain_table("parameter", "best", "default", span)
+    for name, value in result.best.items():
+        default = show_value(result.default[name]) if name in result.default else "inactive"
+        table.add_row(name, show_value(value), default, _span(name, result.regions))
+    return table
+
+
+def _span(name: str, regions: Iterable[Box]) -> str:
+    extents = [region[name] for region in regions if name in region]
+    values = [value for extent in extents for value in extent]
+    if extents and isinstance(extents[0], tuple):
+        return " to ".join(dict.fromkeys(show_value(end) for end in (min(values), max(values))))
+    return ", ".join(dict.fromkeys(map(show_value, values)))
+
+
+def _evidence(result: TuneResult) -> Table:
+    evidence = result.evidence
+    table = plain_table("confirmation", "mean", "95% interval", "runs")
+    for name in {**evidence.best, **evidence.default}:
+        for label, estimates in (("best", evidence.best), ("default", evidence.default), ("gain", evidence.gain)):
+            if name in estimates and (label == "best" or result.best != result.default):
+                table.add_row(label if len(evidence.best) == 1 else f"{name}: {label}", *_cells(estimates[name]))
+    return table
+
+
+def _cells(estimate: Estimate) -> tuple[str, str, str]:
+    interval = "none" if estimate.low is None else f"{estimate.low:.4g} to {estimate.high:.4g}"
+    return f"{estimate.mean:.4g}", interval, str(estimate.runs)
+
+
+def _front(result: TuneResult) -> Table:
+    """Up to ten points, evenly spaced along the front."""
+    front = result.front
+    count = min(len(front), _FRONT_SHOWN)
+    table = plain_table(f"Pareto front ({count} of {len(front)})", *(front[0].costs if front else ()))
+    for row in range(count):
+        point = front[row * (len(front) - 1) // max(count - 1, 1)]
+        config = ", ".join(f"{name}={show_value(value)}" for name, value in point.config.items())
+        table.add_row(config, *(f"{cost:.4g}" for cost in point.costs.values()))
+    return table

@@ -1,0 +1,97 @@
+"""What a tune job answers."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from evosmith.space import Box, Config
+from evosmith.stats import Estimate
+from evosmith.study import Run
+from evosmith.tuning.confirmation import Evidence
+
+
+@dataclass(frozen=True)
+class FrontPoint:
+    """A surviving region of a study with several costs: its config, and its mean costs during the search."""
+
+    config: Config
+    costs: dict[str, float]
+    region: Box
+
+
+@dataclass(frozen=True, repr=False)
+class TuneResult:
+    """The best config, the evidence for it, and the ranges that the search could not tell from it.
+
+    `estimate`, `default_estimate` and `gain` are about the first cost, and `evidence` has them for every cost. They
+    are None if the study was interrupted, or no confirmation run succeeded. `regions` begin with the winner's.
+    """
+
+    best: Config
+    default: Config
+    evidence: Evidence
+    regions: list[Box]
+    front: list[FrontPoint]
+    history: list[Run]
+    notices: list[str]
+    interrupted: bool
+
+    @property
+    def estimate(self) -> Estimate | None:
+        return _first(self.evidence.best)
+
+    @property
+    def default_estimate(self) -> Estimate | None:
+        return _first(self.evidence.default)
+
+    @property
+    def gain(self) -> Estimate | None:
+        """By how much `best` is better than `default`, on paired runs."""
+        return _first(self.evidence.gain)
+
+    @property
+    def failure_rate(self) -> float | None:
+        return self.evidence.failure_rate
+
+    @property
+    def default_failure_rate(self) -> float | None:
+        return self.evidence.default_failure_rate
+
+    @property
+    def runs(self) -> int:
+        return len(self.history)
+
+    @property
+    def failed_runs(self) -> int:
+        return sum(run.failed for run in self.history)
+
+    def to_json(self) -> dict[str, Any]:
+        """Everything but the history, as plain data."""
+        estimates = {"estimate": self.estimate, "default_estimate": self.default_estimate, "gain": self.gain}
+        return {
+            "best": self.best,
+            "default": self.default,
+            **{name: estimate and asdict(estimate) for name, estimate in estimates.items()},
+            "evidence": asdict(self.evidence),
+            "regions": self.regions,
+            "front": [asdict(point) for point in self.front],
+            "runs": self.runs,
+            "failed_runs": self.failed_runs,
+            "notices": self.notices,
+            "interrupted": self.interrupted,
+        }
+
+    def __repr__(self) -> str:
+        lines = [
+            f"TuneResult of {self.runs:,} runs" + (", interrupted" if self.interrupted else ""),
+            f"  best      {self.best}",
+            f"  estimate  {self.estimate}",
+            f"  default   {self.default_estimate}",
+            f"  gain      {self.gain}",
+            f"  regions   {len(self.regions)}",
+            *(f"  notice    {notice}" for notice in self.notices),
+        ]
+        return "\n".join(lines)
+
+
+def _first(estimates: dict[str, Estimate]) -> Estimate | None:
+    return next(iter(estimates.values()), None)

@@ -1,0 +1,108 @@
+"""How the stages of a tune job get their runs, and read costs from them."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from evosmith.errors import StudyError, unknown
+from evosmith.study import Job, Ledger, Request, Run
+
+SINGLE_COST = "cost"
+_LARGEST = 1e300  # a penalty such as the largest float must not overflow a sum
+_INSTANCES_TO_HOLD_OUT = 9  # with fewer, a third would be too few for an interval
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """What a study's options say about making runs and judging them. `instances` is their number."""
+
+    instances: int
+    deterministic: bool
+    maximize: bool | tuple[str, ...]
+    strict: bool
+    batch: int | None
+
+    @property
+    def held_out(self) -> int:
+        """How many instances are kept for confirmation: new seeds tell nothing about a deterministic target."""
+        return self.instances // 3 if self.deterministic and self.instances >= _INSTANCES_TO_HOLD_OUT else 0
+
+    @property
+    def training(self) -> int:
+        return self.instances - self.held_out
+
+
+class Sampler:
+    """Turns requests into runs, and runs into costs for which lower is always better."""
+
+    def __init__(self, ledger: Ledger, sampling: Sampling) -> None:
+        self.ledger = ledger
+        self.sampling = sampling
+        self.names: tuple[str, ...] = ()
+        self.signs = np.ones(1)
+        shuffled = ledger.rng(0, 0).permutation(sampling.instances).tolist()
+        self.training: list[int] = shuffled[: sampling.training]
+        self.confirming: list[int] = shuffled[sampling.training :] or self.training
+        self._known: dict[tuple[str, int], Run] = {}
+
+    def training_instances(self, count: int, offset: int = 0) -> list[int]:
+        return [self.training[(offset + j) % len(self.training)] for j in range(count)]
+
+    def runs(self, stage: str, count: int, propose: Callable[[], Sequence[Request]]) -> Job[list[Run]]:
+        """The runs for `count` requests. A deterministic target never repeats a config on an instance."""
+        if not self.sampling.deterministic:
+            return (yield from self._make(stage, count, propose))
+        requests = propose()
+        keys = [(json.dumps(request.config), request.instance) for request in requests]
+        new = {key: request for key, request in zip(keys, requests, strict=True) if key not in self._known}
+        made = yield from self._make(stage, len(new), lambda: list(new.values()))
+        self._known.update(zip(new, made, strict=True))
+        return [self._known[key] for key in keys]
+
+    def paired_runs(self, stage: str, configs: Sequence[dict], instances: Sequence[int]) -> Job[list[list[Run]]]:
+        """For each config, a run on each of `instances`, with seeds that are new but shared between the configs."""
+        pairs = list(zip(instances, self.ledger.seeds(len(instances)), strict=True))
+        runs = yield from self.runs(
+            stage, len(configs) * len(pairs), lambda: [Request(config, *pair) for pair in pairs for config in configs]
+        )
+        return [runs[index :: len(configs)] for index in range(len(configs))]
+
+    def costs(self, runs: Sequence[Run]) -> np.ndarray:
+        """Shape (runs, costs), with NaN for failed runs. Until a run has succeeded there is one column."""
+        costs = np.full((len(runs), len(self.signs)), np.nan)
+        for row, run in zip(costs, runs, strict=True):
+            if run.cost is not None:
+                row[:] = [run.cost[name] for name in self.names] if isinstance(run.cost, dict) else run.cost
+        return np.clip(costs * self.signs, -_LARGEST, _LARGEST)
+
+    def _make(self, stage: str, count: int, propose: Callable[[], Sequence[Request]]) -> Job[list[Run]]:
+        """Plan the requests in batches, each before the wait for the one before it, so that workers stay busy."""
+        requests, size = cache(propose), self.sampling.batch or max(count, 1)
+        runs: list[Run] = []
+        waiting = None
+        for first in range(0, max(count, 1), size):
+            ticket = self.ledger.plan(stage, lambda: requests()[first : first + size])  # noqa: B023
+            if waiting:
+                runs += yield from self.ledger.wait(waiting)
+            waiting = ticket
+        runs += yield from self.ledger.wait(ticket)
+        for run in runs:
+            if run.cost is not None:
+                self._check_names(tuple(run.cost) if isinstance(run.cost, dict) else (SINGLE_COST,))
+        return runs
+
+    def _check_names(self, names: tuple[str, ...]) -> None:
+        maximize = self.sampling.maximize
+        if not self.names:
+            maximized = (names if maximize else ()) if isinstance(maximize, bool) else maximize
+            for name in maximized:
+                if name not in names:
+                    raise unknown("cost to maximize", name, names)
+            self.names, self.signs = names, np.array([-1.0 if name in maximized else 1.0 for name in names])
+        elif names != self.names and set(names) != set(self.names):
+            raise StudyError(
+                f"the target returned the costs {list(self.names)} and later {list(names)}; keep them the same"
+            )

@@ -1,0 +1,96 @@
+"""A tune job's input, checked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evosmith.errors import InputError, unknown, whole_number
+from evosmith.space import Region, Space
+from evosmith.space.region import MAX_START_REGIONS
+from evosmith.study.ledger import MAX_RUNS
+from evosmith.tuning.budget import runs_needed, search_runs
+from evosmith.tuning.children import Child, allowed_points, recommend
+from evosmith.tuning.methods import MethodSpec, make_method, method_chain
+from evosmith.tuning.sampler import Sampling
+from evosmith.tuning.search import Standing, Survivor
+
+DOMINANCE = ("weak", "strict")
+
+
+@dataclass(frozen=True)
+class Task:
+    space: Space
+    starts: tuple[Survivor, ...]
+    methods: tuple[dict[str, Any], ...]
+    sampling: Sampling
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What the answer depends on, apart from the target, the instances and the seed."""
+        return {
+            "space": self.space.to_json(),
+            "regions": [(start.region.intervals, start.region.depths, start.region.centre) for start in self.starts],
+            "method": self.methods,
+            "deterministic": self.sampling.deterministic,
+            "maximize": self.sampling.maximize,
+            "dominance": self.sampling.strict,
+            "batch": self.sampling.batch,
+        }
+
+    def require_budget(self, runs: int) -> None:
+        """Refuse a study that cannot pay for its first step."""
+        runs = whole_number("runs", runs, 1, MAX_RUNS)
+        first, *_ = [make_method(spec) for spec in self.methods]
+        opening = first.opening_runs(Standing(list(self.starts)), self.sampling)
+        if opening > search_runs(runs, self.sampling):
+            raise InputError(
+                f"runs={runs} is too few: the first step of {self.methods[0]['name']} needs {opening} runs, and "
+                f"{runs_needed(opening, self.sampling)} with selection and confirmation. Raise runs, or lower the "
+                "method's samples"
+            )
+
+
+def define_task(
+    space: Space,
+    *,
+    instances: int,
+    method: MethodSpec | Sequence[MethodSpec],
+    regions: Sequence[Mapping[str, Any]] | None,
+    deterministic: bool,
+    maximize: bool | str | Sequence[str],
+    dominance: str,
+    batch: int | None,
+) -> Task:
+    if dominance not in DOMINANCE:
+        raise unknown("dominance", dominance, DOMINANCE)
+    if not isinstance(deterministic, bool):
+        raise InputError(f"deterministic must be true or false, not {deterministic!r}")
+    if not isinstance(maximize, bool | str | list | tuple):
+        raise InputError(f"maximize must be true, false or the names of costs, not {maximize!r}")
+    sampling = Sampling(
+        instances,
+        deterministic,
+        maximize if isinstance(maximize, bool) else (maximize,) if isinstance(maximize, str) else tuple(maximize),
+        dominance == "strict",
+        None if batch is None else whole_number("batch", batch, 1, MAX_RUNS),
+    )
+    return Task(space, _starts(space, [{}] if regions is None else regions), method_chain(method), sampling)
+
+
+def _starts(space: Space, boxes: Sequence[Mapping[str, Any]]) -> tuple[Survivor, ...]:
+    if not isinstance(boxes, list | tuple) or not 1 <= len(boxes) <= MAX_START_REGIONS:
+        raise InputError(f"regions must list from 1 to {MAX_START_REGIONS:,} dicts, such as [{{'x': (0, 1)}}]")
+    starts = []
+    for number, box in enumerate(boxes, 1):
+        try:
+            regions = Region.from_box(space, box)
+        except InputError as error:
+            raise InputError(f"region {number}: {error}") from None
+        found = [(r, allowed_points(Child(r, ()), np.empty((1, 0)), np.random.default_rng(0))) for r in regions]
+        allowed = [Survivor(region, recommend(region, points)) for region, points in found if points is not None]
+        if not allowed:
+            raise InputError(f"region {number} seems to hold only forbidden configs; widen it")
+        starts += allowed
+    return tuple(starts)
