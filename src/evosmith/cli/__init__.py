@@ -1,0 +1,29 @@
+"""The command line. A command imports what it needs when it runs, so that `--help` stays quick."""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from evosmith.cli import tuning
+from evosmith.errors import InputError, StudyError
+
+app = typer.Typer(
+    help="Tune, breed and compare stochastic optimizers.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (tuning.tune, tuning.init, tuning.check):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exit with 0 when done, 1 if the study failed, 2 for bad input, and 130 after Ctrl-C."""
+    try:
+        app(arguments, prog_name="evosmith")
+    except (InputError, StudyError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,92 @@
+"""TOML files as checked tables, with errors that name the file and the key."""
+
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from evosmith.errors import InputError, unknown
+
+MAX_BYTES = 10 * 2**20
+_ERRORS_SHOWN = 5
+
+
+class Table(BaseModel):
+    """A TOML table that converts no types and refuses unknown keys."""
+
+    model_config = ConfigDict(strict=True, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            raise InputError(f"expected a table with keys from: {', '.join(cls.model_fields)}")
+        for key in table:
+            if key not in cls.model_fields:
+                raise unknown("key", key, cls.model_fields)
+        return table
+
+
+class StudyTable(Table):
+    """The keys of every kind of study."""
+
+    runs: int = Field(1000, ge=1)
+    seed: int = Field(1, ge=0)
+    workers: int | None = Field(None, ge=1)
+
+    def settings(self, **overrides: int | None) -> dict[str, Any]:
+        """`runs`, `seed` and `workers`: those of `overrides` that are not None, and otherwise the file's."""
+        given = {name: value for name, value in overrides.items() if value is not None}
+        return {"runs": self.runs, "seed": self.seed, "workers": self.workers} | given
+
+
+T = TypeVar("T", bound=Table)
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file's or a key's name before any InputError from within."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error.__cause__
+
+
+def read_text(file: Path) -> str:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MB")
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"byte {error.start} is not UTF-8; save the file as UTF-8 text") from None
+
+
+def read_toml(file: Path, model: type[T]) -> T:
+    """Call it within `located(file)`, along with whatever else may find fault with the file."""
+    text = read_text(file)
+    try:
+        return model.model_validate(tomllib.loads(text))
+    except ValidationError as error:
+        raise InputError("\n  ".join(map(_describe, error.errors()[:_ERRORS_SHOWN]))) from None
+    except ValueError as error:
+        raise InputError(f"not valid TOML: {error}") from None
+    except RecursionError:
+        raise InputError("its lists or tables nest too deeply") from None
+
+
+def _describe(error: Any) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "value_error":
+        cause = str(error["ctx"]["error"])
+    elif error["type"] == "missing":
+        cause = "this key is required"
+    else:
+        cause = f"{error['msg'].removeprefix('Input ')}, not {repr(error['input'])[:80]}"
+    return f"{key}: {cause}" if key else cause

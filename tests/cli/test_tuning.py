@@ -1,0 +1,76 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from evosmith.cli import main
+
+STUDY = '[target]\nfunction = "t.py:f"\n[space]\n"[red]x" = { values = ["[/b]", ":smile:"] }\n'
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    Path("s.toml").write_text(STUDY)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main(arguments)
+        return (stop.value.code, *capfd.readouterr())
+
+    return run
+
+
+def test_the_starter_study_checks_tunes_and_reprints(run):
+    assert run("init")[0] == run("check", "study.toml")[0] == 0
+    status, summary, progress = run("tune", "study.toml")
+    assert (status, "beats the default" in summary, "search" in progress) == (0, True, True)
+    assert run("tune", "study.toml")[1] == summary
+    assert run("init")[0] == 2
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_json_is_one_object_whatever_the_target_prints(run, workers):
+    Path("t.py").write_text("import os\ndef f(config):\n    print('noise')\n    return os.write(1, b'more')")
+    result = json.loads(run("tune", "s.toml", "--json", "--runs", "40", "--workers", workers, "--out", "kept")[1])
+    assert {"best", "estimate", "regions", "runs"} <= result.keys()
+    assert json.loads(Path("kept/result.json").read_text()) == result
+
+
+def test_users_text_is_not_markup(run):
+    Path("t.py").write_text("def f(config): return -len(config['[red]x'])")
+    assert ["[red]x", ":smile:", "[/b]", ":smile:"] in [line.split() for line in run("tune", "s.toml")[1].splitlines()]
+
+
+def test_bad_input_exits_with_2_and_a_failing_target_with_1(run):
+    Path("t.py").write_text("def f(config): raise OSError('no licence')")
+    assert run("tune", "missing.toml")[::2] == (2, "error: missing.toml: cannot read it: No such file or directory\n")
+    assert run("tune", "s.toml", "--runs", "0")[0] == 2
+    for command in ("tune", "check"):
+        status, _, error = run(command, "s.toml")
+        assert (status, "no licence" in error, "Traceback" in error) == (1, True, False)
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_ctrl_c_stops_a_hanging_run_and_exits_with_130(run, workers):
+    Path("t.py").write_text("import time\ndef f(config):\n    print('running', flush=True)\n    time.sleep(600)")
+    command = [sys.executable, "-m", "evosmith", "tune", "s.toml", "--workers", workers]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as study:
+        try:
+            next(line for line in study.stderr if "running" in line)
+            study.send_signal(signal.SIGINT)
+            summary, error = study.communicate(timeout=60)
+        finally:
+            study.kill()
+    assert (study.returncode, "Interrupted" in summary, "Traceback" in error) == (130, True, False)
+
+
+@pytest.mark.parametrize(("arguments", "absent"), [(["--help"], "numpy"), (["tune", "s.toml"], "numba")])
+def test_a_command_imports_only_what_it_needs(run, arguments, absent):
+    Path("t.py").write_text("def f(config): return 0")
+    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "evosmith", *arguments], capture_output=True)
+    assert done.returncode == 0
+    assert absent not in {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
