@@ -1,9 +1,13 @@
 """The two ways that evosmith refuses or gives up, and the wording that they share."""
 
-from collections.abc import Iterable
+import functools
+import inspect
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from operator import index
-from typing import Any
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class InputError(ValueError):
@@ -33,3 +37,18 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     except TypeError:
         pass
     raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+
+
+def refuses_unknown_options(function: Function) -> Function:
+    """Answer a misspelt keyword with the nearest right one, in place of Python's TypeError."""
+    parameters = inspect.signature(function).parameters.values()
+    known = [parameter.name for parameter in parameters if parameter.kind != parameter.POSITIONAL_ONLY]
+
+    @functools.wraps(function)
+    def checked(*arguments: Any, **options: Any) -> Any:
+        for name in options:
+            if name not in known:
+                raise unknown("option", name, known)
+        return function(*arguments, **options)
+
+    return cast(Function, checked)

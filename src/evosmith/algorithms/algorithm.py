@@ -1,0 +1,97 @@
+"""An algorithm: an expression with a search at its root."""
+
+import functools
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evosmith.algorithms.language import MAX_LENGTH, parse
+from evosmith.algorithms.parameters import parameters_of, space_of, with_values
+from evosmith.algorithms.presets import DEFAULTS, PRESETS
+from evosmith.engine.domain import Domain
+from evosmith.engine.expression import Expression
+from evosmith.engine.kinds import Search
+from evosmith.errors import InputError, unknown
+from evosmith.space import Float, Int
+
+FORMAT = 1
+_HEADER = re.compile(r"#\s*evosmith algorithm, format (\d{1,9})", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """`str` gives its expression, which `es.algorithm` reads back."""
+
+    expression: Expression
+
+    def __post_init__(self) -> None:
+        root = self.expression
+        if not issubclass(root.operator, Search):
+            raise InputError(f"{root.name} is a {root.operator.kind}; an algorithm is a search, such as Evolve(...)")
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Its numbers and switches, by the names that `replace` takes."""
+        found = parameters_of(self.expression).items()
+        return {name: parameter.value for name, parameter in found if not isinstance(parameter.value, Expression)}
+
+    @property
+    def space(self) -> dict[str, Float | Int]:
+        """What `tune` searches, unless it is given another space."""
+        return space_of(self.expression)
+
+    def replace(self, **parameters: Any) -> "Algorithm":
+        return Algorithm(with_values(self.expression, parameters)) if parameters else self
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a text file that `es.algorithm` reads. It spells out every argument, so defaults may change."""
+        text = f"# evosmith algorithm, format {FORMAT}\n{self.expression.text(full=True)}\n"
+        Path(path).write_text(text, encoding="utf-8")
+
+    def __str__(self) -> str:
+        return str(self.expression)
+
+    __repr__ = __str__
+
+
+def named_algorithm(source: "str | os.PathLike[str] | Algorithm") -> Algorithm:
+    """Read a preset's name, an expression or a file."""
+    if isinstance(source, Algorithm):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"an algorithm is a preset's name, an expression or a file, not {source!r}")
+    if isinstance(source, str) and source.strip().lower() in PRESETS:
+        return _preset(source.strip().lower())
+    if os.path.isfile(source):  # noqa: PTH113  (Path.is_file raises on a long expression)
+        return _load(Path(source))
+    if isinstance(source, str) and re.match(r"\s*\w+\s*\(", source):
+        return Algorithm(parse(source))
+    if isinstance(source, os.PathLike) or Path(source).suffix:
+        raise InputError(f"{source}: there is no such algorithm file")
+    raise unknown("algorithm", source, PRESETS)
+
+
+def algorithm_for(source: "str | os.PathLike[str] | Algorithm", domain: Domain) -> Algorithm:
+    """`named_algorithm`, where "auto" means the default for these variables."""
+    is_auto = isinstance(source, str) and source.strip().lower() == "auto"
+    return named_algorithm(DEFAULTS[domain.encoding] if is_auto else source)
+
+
+@functools.cache
+def _preset(name: str) -> Algorithm:
+    return Algorithm(parse(PRESETS[name].expression))
+
+
+def _load(path: Path) -> Algorithm:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_LENGTH + 1)
+        if (header := _HEADER.search(text)) and int(header[1]) > FORMAT:
+            raise InputError(f"it has format {header[1]}, and this evosmith reads up to {FORMAT}; upgrade evosmith")
+        return Algorithm(parse(text))
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
+    except (InputError, OSError) as error:
+        raise InputError(f"{path}: {error}") from None

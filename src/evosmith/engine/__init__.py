@@ -1,0 +1,1 @@
+"""The compiled loop, and what operators are written with. See docs/architecture.md."""

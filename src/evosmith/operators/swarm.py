@@ -1,0 +1,69 @@
+"""Members that move: particles and SOMA's migration."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from evosmith.engine.arithmetic import copy
+from evosmith.engine.declaration import child, operator, parameter, probability
+from evosmith.engine.kinds import Number, Variation, per_row
+from evosmith.engine.randomness import stream, uniform_at
+from evosmith.engine.state import Batch, Encoding, Population, Rows, Run, reserve
+
+
+@operator(Encoding.REAL, source="Metelková 2006, 1.11")
+class Travel(Variation):
+    """The active member steps along the line to the leader, for `path` times the distance, and each step is tried.
+
+    Unless `adaptive`, all set out from where they stood when the round began; a round has a generation for each
+    other member.
+    """
+
+    leader: Variation = child()
+    path: float = parameter(3.0, 1.1, 5, least=0.01, most=10)
+    step: float = parameter(0.11, 0.05, 0.9, log=True, least=0.01, most=10)
+    adaptive: bool = parameter(True)
+
+    camp: Rows
+
+    @staticmethod
+    def brood_size(arguments: Mapping[str, Any]) -> int:
+        return max(1, math.floor(arguments["path"] / arguments["step"] + 1e-9))
+
+    def start(self, run: Run, population: Population, batch: Batch) -> None:
+        reserve(self.camp, population.size, run.dim)
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        self.leader.make(run, population, batch)
+        x, parent, camp, end = batch.x, batch.parent, self.camp.x, batch.size
+        if self.adaptive or (population.generation - 1) % max(1, population.size - 1) == 0:
+            copy(population.x.ravel(), camp.ravel())
+        while end > 0:  # One brood at a time, and backwards, since its first row holds its leader.
+            first = end - 1
+            while first > 0 and parent[first - 1] == parent[first]:
+                first -= 1
+            home, leader = camp[parent[first]], x[first] if self.adaptive else camp[batch.source[first]]
+            for i in range(end - 1, first - 1, -1):
+                t = (i - first + 1) * self.step
+                for j in range(len(home)):
+                    x[i, j] = home[j] + t * (leader[j] - home[j])
+            end = first
+
+
+@operator(Encoding.REAL, Encoding.BITS, source="Metelková 2006, 2.2.1")
+class Perturb(Variation):
+    """Each gene moves with probability PRT, else stays as in the active member. A brood shares one such choice."""
+
+    base: Variation = child()
+    PRT: Number = probability(0.1, 0.02, 1, log=True)
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        self.base.make(run, population, batch)
+        x, active, parent, rates = batch.x, batch.active, batch.parent, per_row(self.PRT, run, population, batch)
+        at, rate = 0, 0.0
+        for i in range(batch.size):
+            if i == 0 or parent[i] != parent[i - 1]:
+                at, rate = stream(run, x.shape[1]), rates[i]
+            for j in range(x.shape[1]):
+                moved, own = x[i, j], active[i, j]
+                x[i, j] = moved if uniform_at(at + j) < rate else own
