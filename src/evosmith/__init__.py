@@ -18,6 +18,7 @@ _HOMES = {
     "Permutation": "engine.domain",
     "Problem": "problems",
     "algorithm": "api.minimizing",
+    "breed": "api.breeding",
     "minimize": "api.minimizing",
     "problem": "api.minimizing",
 }

@@ -6,22 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from evosmith.cli import main
-
 STUDY = '[target]\nfunction = "t.py:f"\n[space]\n"[red]x" = { values = ["[/b]", ":smile:"] }\n'
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch, capfd):
-    monkeypatch.chdir(tmp_path)
-    Path("s.toml").write_text(STUDY)
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(arguments)
-        return (stop.value.code, *capfd.readouterr())
-
-    return run
+@pytest.fixture(autouse=True)
+def study(tmp_path):
+    (tmp_path / "s.toml").write_text(STUDY)
 
 
 def test_the_starter_study_checks_tunes_and_reprints(run):

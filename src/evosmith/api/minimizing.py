@@ -15,6 +15,7 @@ from evosmith.engine.runner import MAX_EVALUATIONS, Runner
 from evosmith.errors import InputError, refuses_unknown_options, whole_number
 from evosmith.problems import Problem, named_problem, own_problem
 from evosmith.problems.own import as_costs
+from evosmith.targets.function import is_reference, load_function
 
 AlgorithmSource = str | os.PathLike[str] | Algorithm
 
@@ -48,6 +49,8 @@ def problem(
     >>> problem("rastrigin", dim=2)([0, 1])
     1.0
     """
+    if is_reference(source):
+        source = load_function(str(source))
     if callable(source) and not isinstance(source, Problem):
         if bounds is None:
             raise InputError("your own function needs bounds, such as bounds=[(-5, 5)] * 10")
@@ -80,7 +83,7 @@ def minimize(
     Args:
         objective: What `es.problem` returns or takes. A function compiled with `@njit` runs inside the engine.
         bounds: For each variable a (low, high) pair, `Float`, `Int` or `Choice`; or `Bits(n)` or `Permutation(n)`.
-        x0: A point to begin with.
+        x0: A point to begin with; or several, one a row, for the first population.
         integrality: For each variable, whether it is an integer.
         constraints: Functions whose values are at most 0 where x is feasible, or SciPy's constraint objects.
         vectorized: The functions take an array of shape (points, variables), and give a value for each point.

@@ -1,26 +1,29 @@
-"""The verbs on study files: `tune`, `check` and `init`."""
+"""The verbs on study files: `tune`, `breed`, `check` and `init`."""
 
 import json
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evosmith.api.tuning import prepare, tune
 from evosmith.errors import InputError, StudyError
-from evosmith.formats.toml import located, read_toml
+from evosmith.formats.breed_study import BreedStudy
+from evosmith.formats.toml import StudyTable, located, read_toml
 from evosmith.formats.tune_study import TuneStudy
 from evosmith.study import Request, Run
 from evosmith.study.run import make_run
 from evosmith.tuning import TuneResult
+
+if TYPE_CHECKING:
+    from evosmith.breeding import BreedResult
 
 
 @dataclass(frozen=True)
 class Check:
     """A valid study's size, and its trial run."""
 
-    parameters: int
-    instances: int
-    runs: int
+    sizes: dict[str, int]
     run: Run
 
 
@@ -37,17 +40,34 @@ def tune_file(file: Path, *, out: Path | None = None, progress: bool = False, **
         return tune(**study.arguments(file.parent), **settings, out=study_folder(file, out), progress=progress)
 
 
-def check_file(file: Path) -> Check:
-    """Validate a study, and run its default config once on its first instance. Nothing is stored."""
+def breed_file(
+    file: Path, *, out: Path | None = None, progress: bool = False, **overrides: int | None
+) -> "BreedResult":
+    from evosmith.api.breeding import breed
+
     with located(file):
-        study = read_toml(file, TuneStudy)
-        target, instances, task = prepare(**study.arguments(file.parent))
-        task.require_budget(study.runs)
-    request = Request(task.space.default, 0, 1)
+        study = read_toml(file, BreedStudy)
+        settings = study.settings(**overrides)
+        return breed(**study.arguments(file.parent), **settings, out=study_folder(file, out), progress=progress)
+
+
+def check_file(file: Path) -> Check:
+    """Validate a study, and make one run on its first instance: of the default config, if any. Nothing is stored."""
+    with located(file):
+        study: StudyTable = read_toml(file, TuneStudy, BreedStudy)
+        if isinstance(study, BreedStudy):
+            from evosmith.api import breeding
+
+            target, instances, config, sizes = breeding.trial_run(**study.arguments(file.parent))
+        elif isinstance(study, TuneStudy):
+            target, instances, task = prepare(**study.arguments(file.parent))
+            task.require_budget(study.runs)
+            config, sizes = task.space.default, {"parameters": len(task.space)}
+    request = Request(config, 0, 1)
     run = Run.of("check", request, make_run(target, instances, request))
     if run.failed:
-        raise StudyError(f"{file} is valid, but a run of the default config {run.config} failed: {run.error}")
-    return Check(len(task.space), len(instances), study.runs, run)
+        raise StudyError(f"{file} is valid, but a run of {run.config} failed: {run.error}")
+    return Check(sizes | {"instances": len(instances), "runs": study.runs}, run)
 
 
 def write_starter(file: Path) -> list[Path]:

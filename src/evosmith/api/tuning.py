@@ -4,30 +4,35 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any, Union
 
-from evosmith.errors import InputError
+from evosmith.errors import InputError, refuses_unknown_options
 from evosmith.report.progress import progress_bar
 from evosmith.space import ALGORITHM, Parameter, Space
 from evosmith.study import Target, drive, open_ledger
 from evosmith.study.executors import count_workers
-from evosmith.targets.function import FileTarget, FunctionTarget
+from evosmith.targets.function import FileTarget, FunctionTarget, is_reference
 from evosmith.targets.several import SeveralTargets
 from evosmith.tuning import Task, Tuner, TuneResult, define_task
 from evosmith.tuning.budget import SMALLEST_ROUND
 from evosmith.tuning.methods import MethodSpec
 
-TargetLike = Target | Callable[..., Any] | str
+if TYPE_CHECKING:
+    from evosmith.algorithms import Algorithm
+
+TargetLike = Union[Target, Callable[..., Any], str, os.PathLike[str], "Algorithm"]
 SpaceLike = Space | Mapping[str, Parameter]
 
 MAX_INSTANCES = 10**6
 
 
+@refuses_unknown_options
 def tune(
     target: TargetLike | Mapping[str, TargetLike],
-    space: SpaceLike | Mapping[str, SpaceLike],
+    space: SpaceLike | Mapping[str, SpaceLike] | None = None,
     *,
     instances: Iterable[Any] | None = None,
+    evaluations: int | Sequence[int] | None = None,
     runs: int = 1000,
     seed: int = 1,
     method: MethodSpec | Sequence[MethodSpec] = "auto",
@@ -50,9 +55,13 @@ def tune(
 
     Args:
         target: A function of `(config, instance, seed)` that returns a cost or a dict of costs, and may leave out
-            the last arguments; or "FILE.py:FUNCTION"; or a dict of algorithms' names to targets.
-        space: A dict of parameters; or, for several algorithms, a dict of their names to such dicts.
-        instances: What the target gets as `instance`, in turn. Without them it gets None.
+            the last arguments; or "FILE.py:FUNCTION"; or anything that `es.algorithm` takes or returns; or a dict of
+            algorithms' names to targets.
+        space: A dict of parameters; or, for several algorithms, a dict of their names to such dicts. A built-in
+            algorithm has its own.
+        instances: What the target gets as `instance`, in turn. Without them it gets None. For a built-in algorithm
+            they are problems.
+        evaluations: The budget of one run of a built-in algorithm, 10,000 by default; or one for each problem.
         runs: The study's total, selection and confirmation included.
         seed: With the same seed, the same answer, whatever the workers.
         method: "auto", "afa", "ofo" or "afo"; a dict such as `{"name": "afo", "samples": 20}`; or a list of
@@ -73,6 +82,7 @@ def tune(
         target,
         space,
         instances=instances,
+        evaluations=evaluations,
         forbidden=forbidden,
         regions=regions,
         method=method,
@@ -100,24 +110,40 @@ def tune(
 
 
 def prepare(
-    target: Any, space: Any, *, instances: Any, forbidden: Sequence[str], regions: Any, **options: Any
+    target: Any, space: Any, *, instances: Any, evaluations: Any, forbidden: Sequence[str], regions: Any, **options: Any
 ) -> tuple[Target, list[Any], Task]:
     """Check and resolve what `tune` was given."""
-    if isinstance(target, Mapping):
-        if not isinstance(space, Mapping) or set(space) != set(target) or not all(isinstance(n, str) for n in target):
-            raise InputError(f"with several targets, space must be a dict of spaces for the same names, {list(target)}")
-        runnable: Target = SeveralTargets({name: _as_target(one) for name, one in target.items()})
-        space = Space.of_algorithms({name: _as_space(space[name]) for name in target})
-        regions = [{ALGORITHM: name} for name in target] if regions is None else regions
+    several = isinstance(target, Mapping)
+    targets, spaces = (dict(target), {} if space is None else space) if several else ({"": target}, {"": space})
+    if not isinstance(spaces, Mapping) or set(spaces) - set(targets) or not all(isinstance(n, str) for n in targets):
+        raise InputError(f"with several targets, space must be a dict of spaces for the same names, {list(targets)}")
+    if targets and all(map(_is_built_in, targets.values())):
+        from evosmith.api.trials import algorithm_targets  # Only now is numba needed.
+
+        targets, spaces, instances = algorithm_targets(targets, spaces, instances, evaluations)
+    elif evaluations is not None or any(map(_is_built_in, targets.values())):
+        raise InputError("evaluations is for built-in algorithms, and they cannot share a study with other targets")
+    elif several and set(spaces) != set(targets):
+        raise InputError(f"with several targets, space must be a dict of spaces for the same names, {list(targets)}")
+    if several:
+        runnable: Target = SeveralTargets({name: _as_target(one) for name, one in targets.items()})
+        space = Space.of_algorithms({name: _as_space(spaces[name]) for name in targets})
+        regions = [{ALGORITHM: name} for name in targets] if regions is None else regions
     else:
-        runnable = _as_target(target)
+        runnable, space = _as_target(targets[""]), spaces[""]
     listed = _as_instances(instances)
     return runnable, listed, define_task(_as_space(space, forbidden), instances=len(listed), regions=regions, **options)
 
 
+def _is_built_in(target: Any) -> bool:
+    if isinstance(target, str | os.PathLike):
+        return not is_reference(target) and not os.fspath(target).endswith(".py")
+    return type(target).__module__.startswith("evosmith.algorithms")
+
+
 def _as_target(target: Any) -> Target:
-    if isinstance(target, str):
-        return FileTarget(target)
+    if isinstance(target, str | os.PathLike):
+        return FileTarget(os.fspath(target))
     return target if isinstance(target, Target) else FunctionTarget(target)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from evosmith.cli import tuning
+from evosmith.cli import breeding, engine, tuning
 from evosmith.errors import InputError, StudyError
 
 app = typer.Typer(
@@ -16,8 +16,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (tuning.tune, tuning.init, tuning.check):
+for command in (tuning.tune, breeding.breed, engine.minimize, tuning.init, tuning.check):
     app.command()(command)
+app.command("list")(engine.list_names)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -3,9 +3,12 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Any
+
+import typer
 
 INTERRUPTED = 130
 
@@ -26,3 +29,17 @@ def results_only() -> Iterator[None]:
 
 def print_json(result: Any) -> None:
     print(json.dumps(result, indent=2))
+
+
+def conclude(result: Any, print_summary: Callable[[Any, Any], None], folder: Path, *, json: bool) -> None:
+    """Print a study's result, say where the study is, and exit with 130 if it was interrupted."""
+    from evosmith.report.console import plain_console
+
+    if json:
+        print_json(result.to_json())
+    else:
+        print_summary(result, plain_console())
+    following = "the same command goes on" if result.interrupted else "a larger --runs extends it"
+    typer.echo(f"\nThe study is in {folder}; {following}.", err=True)
+    if result.interrupted:
+        raise typer.Exit(INTERRUPTED)

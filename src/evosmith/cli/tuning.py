@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from evosmith.cli.options import File, Json, Out, Runs, Seed, Workers
-from evosmith.cli.output import INTERRUPTED, print_json, results_only
+from evosmith.cli.output import conclude, results_only
 
 
 def tune(
@@ -15,19 +15,11 @@ def tune(
 ) -> None:
     """Find a target's best settings. The same command resumes or reprints."""
     from evosmith.api.study_files import study_folder, tune_file
-    from evosmith.report.console import plain_console
     from evosmith.report.terminal import print_tune_summary
 
     with results_only():
         result = tune_file(file, runs=runs, seed=seed, workers=workers, out=out, progress=True)
-    if json:
-        print_json(result.to_json())
-    else:
-        print_tune_summary(result, plain_console())
-    following = "the same command goes on" if result.interrupted else "a larger --runs extends it"
-    typer.echo(f"\nThe study is in {study_folder(file, out)}; {following}.", err=True)
-    if result.interrupted:
-        raise typer.Exit(INTERRUPTED)
+    conclude(result, print_tune_summary, study_folder(file, out), json=json)
 
 
 def init(file: Annotated[Path, typer.Argument(help="The study file to write.")] = Path("study.toml")) -> None:
@@ -44,5 +36,5 @@ def check(file: File) -> None:
 
     with results_only():
         found = check_file(file)
-    print(f"{file} is valid. Parameters: {found.parameters}; instances: {found.instances}; runs: {found.runs:,}.")
-    print(f"A run of the default config {found.run.config} cost {found.run.cost} and took {found.run.seconds:.3g} s.")
+    print(f"{file} is valid: " + ", ".join(f"{name} {count:,}" for name, count in found.sizes.items()) + ".")
+    print(f"A run of {found.run.config} cost {found.run.cost} and took {found.run.seconds:.3g} s.")

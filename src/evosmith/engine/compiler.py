@@ -65,7 +65,7 @@ class _Cache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _stamp(function.__module__)
+        self._cache_file._source_stamp = _stamp(function)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         found = super().load_overload(signature, context)
@@ -79,8 +79,8 @@ def _announce() -> None:
     print("Compiling the operators in use. This happens once, and takes some seconds.", file=sys.stderr)
 
 
-def _stamp(module: str) -> tuple[str, ...]:
-    files, seen, waiting = set(_SHARED_FILES), set(), [module]
+def _stamp(function: Callable[..., Any]) -> tuple[str, ...]:
+    files, seen, waiting = {*_SHARED_FILES, Path(inspect.getfile(function))}, set(), [function.__module__]
     while waiting:
         name = waiting.pop()
         names = vars(sys.modules[name]) if name in sys.modules and name not in seen else {}

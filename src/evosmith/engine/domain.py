@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from evosmith.engine.lanes import LANES
 from evosmith.engine.state import Encoding
 from evosmith.errors import InputError, whole_number
 from evosmith.space import Choice, Float, Int
 
 MAX_DIM = 100_000
-_BLOCK = 512  # Genes in one flat block of rows, at least
+_BLOCK = 1024  # Genes in one flat block of rows, unless a row is longer
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Domain:
         if encoding not in self._boxes:
             grain = self.whole[self.free] * float(encoding == Encoding.REAL)
             low, high = self._scaled(self.lower[self.free] - grain / 2), self._scaled(self.upper[self.free] + grain / 2)
-            rows = -(-_BLOCK // len(low))
+            rows = _BLOCK // len(low) // LANES * LANES or 1
             fields = {"lower": low, "upper": high, "width": high - low, "grain": grain * ~self.log[self.free]}
             self._boxes[encoding] = {name: np.tile(values, rows) for name, values in fields.items()}
         return self._boxes[encoding]
@@ -96,9 +97,11 @@ class Domain:
             "values": np.array(values, np.float64),
         }
 
-    def genes(self, point: ArrayLike) -> NDArray[np.float64]:
-        """The genes of a starting point."""
-        given = np.array(point, dtype=object)
+    def genes(self, points: ArrayLike) -> NDArray[np.float64]:
+        """The genes of a starting point, or of several, row after row."""
+        given = np.array(points, dtype=object)
+        if given.ndim == 2 and len(given):
+            return np.concatenate([self.genes(point) for point in given])
         if given.shape != (self.dim,):
             raise InputError(f"x0 must hold {self.dim} values, one for each variable; its shape is {given.shape}")
         for variable, value in enumerate(given):

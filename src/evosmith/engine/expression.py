@@ -50,6 +50,16 @@ class Expression:
     def least_size(self) -> int:
         return max(part.operator.least_size(part.arguments) for part in self.walk(into_searches=False))
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.name, self.values))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expression, (self.operator, self.values)  # Without the hash, which differs between processes
+
     def replace(self, **changes: Any) -> "Expression":
         return call(self.operator, self.arguments | changes)
 

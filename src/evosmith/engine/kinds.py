@@ -7,8 +7,8 @@ import numpy as np
 
 from evosmith.engine.arithmetic import clip
 from evosmith.engine.compiler import compiled, inlined
-from evosmith.engine.lanes import LANES, repeat, store
-from evosmith.engine.records import Floats, Ints, Record, at_address, hook
+from evosmith.engine.lanes import LANES, aligned, flat, repeat, store
+from evosmith.engine.records import Floats, Ints, Matrix, Record, at_address, hook
 from evosmith.engine.state import Batch, Encoding, Population, Run, capacity, gather, resize
 
 
@@ -71,7 +71,7 @@ class Number(Part):
     most: float
     steady: bool  # Whether the values never change, so that they need no refilling
     values: Floats
-    genes: Floats
+    genes: Matrix
 
     @hook
     def fill(self, run: Run, population: Population, batch: Batch, values: Floats) -> None: ...
@@ -122,7 +122,8 @@ class Search(Operator):
     parts: Ints  # The addresses of the parts below it, children before parents
     brood: int  # The largest `brood_size` among them
     least: int  # The largest `least_size`
-    origin: Floats  # Where to begin; empty for anywhere
+    origin: Floats  # Points to begin around, row after row; empty for anywhere
+    kept: int  # How many of them are to be evaluated as they are
     radius: float  # How far around the origin, as a share of the box
     growth: float  # A factor on the population's size
     budget: int
@@ -146,8 +147,8 @@ _part_at = at_address(Part)
 
 
 @inlined
-def launch(search: Search, run: Run, origin: Floats, radius: float, growth: float, budget: int) -> None:
-    search.origin = origin
+def launch(search: Search, run: Run, origin: Floats, kept: int, radius: float, growth: float, budget: int) -> None:
+    search.origin, search.kept = origin, kept
     search.radius, search.growth, search.budget = radius, growth, max(budget, 1)
     search.spent, search.finished = 0, False
     search.start(run)
@@ -194,7 +195,7 @@ def make_beside(variation: Variation, run: Run, population: Population, batch: B
     beside.active = batch.active
     beside.draws = 0
     variation.make(run, population, beside)
-    return beside.x.ravel()
+    return flat(beside.x)
 
 
 @compiled
@@ -218,8 +219,8 @@ def per_row(number: Number, run: Run, population: Population, batch: Batch) -> F
 @compiled
 def _spread(number: Number, run: Run, population: Population, batch: Batch) -> None:
     values, dim = per_row(number, run, population, batch), run.dim
-    if len(number.genes) < len(values) * dim + LANES:
-        number.genes = np.zeros(len(values) * dim + LANES)
+    if len(number.genes) < len(values):
+        number.genes = aligned(len(values), dim)
     genes = number.genes
     for i in range(len(values) if number.steady else batch.size):
         for j in range(0, dim, LANES):
@@ -229,6 +230,6 @@ def _spread(number: Number, run: Run, population: Population, batch: Batch) -> N
 @inlined
 def per_gene(number: Number, run: Run, population: Population, batch: Batch) -> Floats:
     """`per_row`, with each row's number repeated for its genes, to serve a flat loop."""
-    if not number.steady or len(number.genes) < batch.size * run.dim + LANES:
+    if not number.steady or len(number.genes) < batch.size:
         _spread(number, run, population, batch)
-    return number.genes
+    return flat(number.genes)

@@ -9,6 +9,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
+from numba.np.arrayobj import populate_array
 
 from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.records import Floats, Matrix
@@ -72,6 +73,14 @@ def multiply_add(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
+def scaled_difference(typing_context: Any, factor: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fmul(values[0], builder.fsub(*values[1:]))
+
+    return _lanes(_lanes, _lanes, _lanes), generate
+
+
+@intrinsic
 def _add_first(typing_context: Any, sums: Any, terms: Any, count: Any) -> Any:
     """sums + terms, in the first `count` lanes only."""
 
@@ -105,10 +114,33 @@ def sum_rows(terms: Floats, stride: int, length: int, sums: Floats) -> None:
         sums[i] = _total(partial)
 
 
+@intrinsic
+def flat(typing_context: Any, matrix: Any) -> Any:
+    """`matrix.ravel()` for a C-contiguous matrix, without the call into numba's runtime. It owns no memory."""
+    kind = matrix.copy(ndim=1)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        whole = context.make_array(matrix)(context, builder, values[0])
+        view = context.make_array(kind)(context, builder)
+        word = context.get_constant(types.intp, 8)
+        populate_array(view, whole.data, [whole.nitems], [word], word, None)
+        return view._getvalue()
+
+    return (kind(matrix), generate) if matrix.layout == "C" else None
+
+
 @compiled
+def aligned(rows: int, columns: int) -> Matrix:
+    """Zeros that begin on a cache line, with at least LANES more behind them."""
+    spare = np.zeros(rows * columns + 2 * LANES)
+    start = -np.int64(spare.ctypes.data) // 8 % LANES
+    return spare[start : start + rows * columns].reshape(rows, columns)
+
+
+@inlined
 def padded(rows: int, columns: int) -> Matrix:
     """Zeros, with the columns rounded up to whole vectors, as `add_product` wants them."""
-    return np.zeros((rows, (columns + LANES - 1) // LANES * LANES))
+    return aligned(rows, (columns + LANES - 1) // LANES * LANES)
 
 
 @compiled

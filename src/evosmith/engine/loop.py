@@ -10,11 +10,11 @@ import numpy as np
 from evosmith.engine.arithmetic import clip, copy
 from evosmith.engine.compiler import compiled, entry, inlined
 from evosmith.engine.kinds import Search, inform, launch
+from evosmith.engine.lanes import flat
 from evosmith.engine.records import Floats, Ints, Matrix, Record, at_address, hook, reference
 from evosmith.engine.state import Batch, Run
 
 INFEASIBLE = 1e180  # Under constraints, operators see every infeasible point as costing more than this.
-START_RADIUS = 1.0
 
 
 class Objective(Record):
@@ -73,11 +73,12 @@ _loop_at = at_address(Loop)
 def _next_batch(loop: Loop) -> None:
     run, search = loop.run, loop.search
     if loop.batches == 0 or search.finished:
-        launch(search, run, loop.origin[: run.dim * (loop.batches == 0)], START_RADIUS, 1.0, run.budget - run.used)
+        kept = len(loop.origin) // run.dim if loop.batches == 0 else 0
+        launch(search, run, loop.origin[: kept * run.dim], kept, 1.0, 1.0, run.budget - run.used)
     batch = loop.batch = search.ask(run)
     if batch.size < 1:
         raise RuntimeError("a search must ask for at least one point")
-    genes, lower, upper = batch.x.ravel(), run.lower, run.upper
+    genes, lower, upper = flat(batch.x), run.lower, run.upper
     for start in range(0, len(genes), len(lower)):
         block = genes[start : start + len(lower)]
         for k in range(len(block)):
@@ -89,7 +90,7 @@ def _next_batch(loop: Loop) -> None:
 @compiled
 def _decode(decoder: Decoder, genes: Matrix, points: Matrix) -> None:
     if not decoder.needed:
-        copy(genes.ravel(), points.ravel())
+        copy(flat(genes), flat(points))
         return
     gene, lower, upper, whole, log = decoder.gene, decoder.lower, decoder.upper, decoder.whole, decoder.log
     listed, values = decoder.listed, decoder.values

@@ -110,14 +110,14 @@ def scatter(run: Run, x: Floats, origin: Floats, radius: float) -> None:
 
 
 @compiled
-def draw_others(run: Run, population: Population, batch: Batch) -> Ints:
-    """For each row, a random member other than its active one and those that it drew before.
+def draw_others(run: Run, population: Population, batch: Batch, out: Ints) -> Ints:
+    """For each row, a random member other than its active one and those that it drew before. Returns `out`.
 
     The draws are a Lehmer code, so no draw is ever rejected. When the members run out, the code starts again.
     """
     if batch.draws + 1 >= min(population.size, DISTINCT_DRAWS):
         batch.draws = 0
-    count, level, picked = batch.size, batch.draws, batch.picked[: batch.size]
+    count, level, picked = batch.size, batch.draws, out[: batch.size]
     code, choices, at = batch.drawn[level], population.size - level - 1, stream(run, count)
     for i in range(count):
         picked[i] = integer_at(at + i, choices)

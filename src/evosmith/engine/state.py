@@ -6,7 +6,7 @@ import numpy as np
 
 from evosmith.engine.arithmetic import argmin, argsort, copy
 from evosmith.engine.compiler import compiled, inlined
-from evosmith.engine.lanes import LANES, load, store
+from evosmith.engine.lanes import LANES, aligned, flat, load, store
 from evosmith.engine.records import Floats, IntMatrix, Ints, Matrix, Record
 from evosmith.errors import InputError
 
@@ -56,7 +56,7 @@ class Batch(Rows):
     source: Ints  # For each row, the member that its selection copied
     draws: int  # How many other members each row has drawn so far
     drawn: IntMatrix
-    picked: Ints
+    picked: Ints  # Scratch, free for any operator once its children have returned
     active_rows: Rows
 
 
@@ -68,7 +68,6 @@ class Population(Rows):
     progress: float  # The share of the search's evaluations that is spent
     full_size: int  # The size that survival fills up to
     radius: float  # The share of the box that the first members were spread over
-    anchored: bool  # Whether member 0 was a given starting point
     converged: bool  # Set by an operator that can go no further
     ranked: bool
     order: Ints
@@ -87,7 +86,7 @@ def reserve(rows: Rows, capacity: int, dim: int) -> None:
     """Make room for `capacity` rows, and use them all. The stores are padded for `gather`."""
     if capacity * dim > MAX_GENES:
         raise InputError("a population or batch holds at most 200 million genes; lower its size")
-    rows.x_store = np.zeros((capacity + (LANES + dim - 1) // dim, dim))
+    rows.x_store = aligned(capacity, dim)
     rows.cost_store = np.zeros(capacity)
     rows.trait = np.zeros(capacity)
     rows.size = -1
@@ -142,7 +141,7 @@ def gather(source: Rows, index: Ints, count: int, target: Rows) -> Floats:
         start = index[i] * dim
         for j in range(0, dim, LANES):
             store(out, i * dim + j, load(x, start + j))
-    return out.ravel()
+    return flat(out)
 
 
 @inlined
@@ -158,7 +157,7 @@ def gather_points(source: Rows, index: Ints, count: int, target: Rows) -> None:
 def put_all(source: Rows, target: Rows, place: int) -> None:
     """Copy every point to `target`, from row `place` on, and end `target` there."""
     resize(target, place + source.size)
-    copy(source.x.ravel(), target.x[place:].ravel())
+    copy(flat(source.x), flat(target.x[place:]))
     copy(source.cost, target.cost[place:])
     copy(source.trait[: source.size], target.trait[place:])
 

@@ -1,5 +1,6 @@
 """TOML files as checked tables, with errors that name the file and the key."""
 
+import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,6 +56,11 @@ def located(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from error.__cause__
 
 
+def beside(source: str, folder: Path) -> str | Path:
+    """The file of this name in the study's folder, if there is one; otherwise the text, as a name or an expression."""
+    return folder / source if os.path.isfile(folder / source) else source  # noqa: PTH113  (a long name must not raise)
+
+
 def read_text(file: Path) -> str:
     try:
         with file.open("rb") as stream:
@@ -68,11 +74,12 @@ def read_text(file: Path) -> str:
         raise InputError(f"byte {error.start} is not UTF-8; save the file as UTF-8 text") from None
 
 
-def read_toml(file: Path, model: type[T]) -> T:
-    """Call it within `located(file)`, along with whatever else may find fault with the file."""
+def read_toml(file: Path, *models: type[T]) -> T:
+    """Read it as the model that has most of its keys. Call it within `located(file)`."""
     text = read_text(file)
     try:
-        return model.model_validate(tomllib.loads(text))
+        table = tomllib.loads(text)
+        return max(models, key=lambda model: len(table.keys() & model.model_fields)).model_validate(table)
     except ValidationError as error:
         raise InputError("\n  ".join(map(_describe, error.errors()[:_ERRORS_SHOWN]))) from None
     except ValueError as error:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from evosmith.errors import InputError, unknown
-from evosmith.formats.toml import StudyTable, Table, located
+from evosmith.formats.problem_table import ProblemTable, expand
+from evosmith.formats.toml import StudyTable, Table, beside, located
 from evosmith.space import Choice, Float, Int, Parameter
 from evosmith.study import Target
 from evosmith.targets.function import FileTarget
@@ -46,9 +47,14 @@ class ParameterTable(Table):
 class TargetTable(Table):
     """Says what to run. Each kind of target has a key of its own."""
 
-    function: str
+    function: str | None = None
+    algorithm: str | None = None
 
-    def build(self, folder: Path) -> Target:
+    def build(self, folder: Path) -> Target | str | Path:
+        if (self.function is None) == (self.algorithm is None):
+            raise InputError("target: give either function or algorithm")
+        if self.function is None:
+            return beside(self.algorithm or "", folder)
         with located("target.function"):
             return FileTarget(self.function, folder)
 
@@ -57,7 +63,7 @@ class AlgorithmTable(Table):
     """One of several algorithms in a study."""
 
     target: TargetTable
-    space: dict[str, ParameterTable]
+    space: dict[str, ParameterTable] | None = None
 
 
 class TuneStudy(StudyTable):
@@ -65,6 +71,8 @@ class TuneStudy(StudyTable):
     space: dict[str, ParameterTable] | None = None
     algorithms: dict[str, AlgorithmTable] | None = None
     instances: list[Any] | None = None
+    problems: list[ProblemTable] | None = None
+    evaluations: int | None = None
     forbidden: list[str] | None = None
     regions: list[dict[str, Any]] | None = None
     method: Any = "auto"
@@ -77,7 +85,14 @@ class TuneStudy(StudyTable):
         """The arguments of `tune` that say what to tune. Paths are relative to `folder`."""
         options = {"instances", "regions", "method", "maximize", "dominance", "deterministic", "batch"}
         arguments = self.model_dump(include=options) | {"forbidden": self.forbidden or []}
-        if self.target and self.space is not None and self.algorithms is None:
+        arguments["evaluations"] = self.evaluations
+        if self.problems is not None:
+            if self.instances is not None:
+                raise InputError("give problems for a built-in algorithm, or instances for any other target, not both")
+            problems = expand(self.problems, folder)
+            arguments["instances"] = [problem for _, problem in problems]
+            arguments["evaluations"] = [table.evaluations or self.evaluations for table, _ in problems]
+        if self.target and (self.space is not None or self.target.algorithm) and self.algorithms is None:
             return arguments | {"space": _build_space(self.space), "target": self.target.build(folder)}
         if self.target or self.space is not None or not self.algorithms:
             raise InputError(
@@ -90,7 +105,9 @@ class TuneStudy(StudyTable):
         return arguments | {"space": spaces, "target": targets}
 
 
-def _build_space(tables: Mapping[str, ParameterTable]) -> dict[str, Parameter]:
+def _build_space(tables: Mapping[str, ParameterTable] | None) -> dict[str, Parameter] | None:
+    if tables is None:
+        return None
     space = {}
     for name, table in tables.items():
         with located(f"space.{name}"):

@@ -7,6 +7,7 @@ import numpy as np
 from evosmith.engine.arithmetic import log_positive
 from evosmith.engine.declaration import child, operator, parameter, probability
 from evosmith.engine.kinds import Number, Variation, make_beside, per_gene, per_row
+from evosmith.engine.lanes import flat
 from evosmith.engine.randomness import integer_at, stream, uniform_at
 from evosmith.engine.records import Floats
 from evosmith.engine.state import Batch, Encoding, Population, Run, capacity, reserve_batch
@@ -39,7 +40,7 @@ class Binomial(Variation):
 
     def make(self, run: Run, population: Population, batch: Batch) -> None:
         self.donor.make(run, population, batch)
-        x, active, rate = batch.x.ravel(), batch.active.ravel(), per_gene(self.CR, run, population, batch)
+        x, active, rate = flat(batch.x), flat(batch.active), per_gene(self.CR, run, population, batch)
         forced, dim, places, saved = batch.size * self.forced, run.dim, batch.picked, self.saved
         at = stream(run, forced)
         for i in range(forced):
@@ -89,7 +90,7 @@ class Blend(TwoParents):
 
     def make(self, run: Run, population: Population, batch: Batch) -> None:
         self.first.make(run, population, batch)
-        x, mate = batch.x.ravel(), make_beside(self.second, run, population, batch, self.mates)
+        x, mate = flat(batch.x), make_beside(self.second, run, population, batch, self.mates)
         weight = per_gene(self.weight, run, population, batch)
         for k in range(len(x)):
             x[k] += weight[k] * (mate[k] - x[k])

@@ -3,26 +3,41 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evosmith.engine.compiler import compiled
+import numpy as np
+
+from evosmith.engine.arithmetic import add_scaled
+from evosmith.engine.compiler import inlined
 from evosmith.engine.declaration import child, operator, parameter
-from evosmith.engine.kinds import Number, Variation, per_gene
+from evosmith.engine.kinds import Number, Variation, per_row
+from evosmith.engine.lanes import LANES, aligned, flat, load, repeat, scaled_difference, store
 from evosmith.engine.randomness import draw_others
-from evosmith.engine.records import Floats
-from evosmith.engine.state import Batch, Encoding, Population, Rows, Run, capacity, gather, reserve
+from evosmith.engine.records import Floats, Ints, Matrix
+from evosmith.engine.state import Batch, Encoding, Population, Run, capacity, gather
 
 
 class _TwoOthers(Variation):
-    plus: Rows
-    minus: Rows
+    a: Ints
+    b: Ints
+    steps: Matrix
 
     def start(self, run: Run, population: Population, batch: Batch) -> None:
-        reserve(self.plus, capacity(batch), run.dim)
-        reserve(self.minus, capacity(batch), run.dim)
+        _reserve(self, capacity(batch), run.dim)
 
 
-@compiled
-def _others(run: Run, population: Population, batch: Batch, into: Rows) -> Floats:
-    return gather(population, draw_others(run, population, batch), batch.size, into)
+@inlined
+def _reserve(self: _TwoOthers, rows: int, dim: int) -> None:
+    self.a, self.b, self.steps = np.zeros(rows, np.int64), np.zeros(rows, np.int64), aligned(rows, dim)
+
+
+@inlined
+def _steps(x: Matrix, a: Ints, y: Matrix, b: Ints, factor: Floats, out: Matrix) -> Floats:
+    """out[i] = factor[i] (x[a[i]] - y[b[i]]), as one flat array. Rows spill as they do in `gather`."""
+    dim = out.shape[1]
+    for i in range(len(a)):
+        first, second, scale = a[i] * dim, b[i] * dim, repeat(factor[i])
+        for j in range(0, dim, LANES):
+            store(out, i * dim + j, scaled_difference(scale, load(x, first + j), load(y, second + j)))
+    return flat(out)
 
 
 @operator(Encoding.REAL, source="Storn and Price 1997")
@@ -39,11 +54,10 @@ class Differential(_TwoOthers):
 
     def make(self, run: Run, population: Population, batch: Batch) -> None:
         self.base.make(run, population, batch)
-        x, factor = batch.x.ravel(), per_gene(self.F, run, population, batch)
+        x, factor = flat(batch.x), per_row(self.F, run, population, batch)
         for _ in range(self.pairs):
-            a, b = _others(run, population, batch, self.plus), _others(run, population, batch, self.minus)
-            for k in range(len(x)):
-                x[k] += factor[k] * (a[k] - b[k])
+            a, b = draw_others(run, population, batch, self.a), draw_others(run, population, batch, self.b)
+            add_scaled(1.0, _steps(population.x, a, population.x, b, factor, self.steps)[: len(x)], x)
 
 
 @operator(Encoding.REAL, source="Metelková 2006, 5.2")
@@ -59,7 +73,9 @@ class Mutation(_TwoOthers):
 
     def make(self, run: Run, population: Population, batch: Batch) -> None:
         self.base.make(run, population, batch)
-        x, factor = batch.x.ravel(), per_gene(self.F, run, population, batch)
-        b, a = _others(run, population, batch, self.plus), _others(run, population, batch, self.minus)
-        for k in range(len(x)):
-            x[k] = b[k] + factor[k] * (x[k] - a[k])
+        rows, factor = batch.picked[: batch.size], per_row(self.F, run, population, batch)
+        for i in range(len(rows)):
+            rows[i] = i
+        steps = _steps(batch.x, rows, population.x, draw_others(run, population, batch, self.a), factor, self.steps)
+        x = gather(population, draw_others(run, population, batch, self.b), batch.size, batch)
+        add_scaled(1.0, steps[: len(x)], x)

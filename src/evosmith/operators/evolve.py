@@ -4,6 +4,7 @@ from evosmith.engine.arithmetic import copy
 from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.declaration import child, operator, parameter
 from evosmith.engine.kinds import Repair, Schedule, Search, Survival, Variation, activate, start_parts, teach
+from evosmith.engine.lanes import flat
 from evosmith.engine.randomness import scatter
 from evosmith.engine.state import (
     Batch,
@@ -52,13 +53,13 @@ class Evolve(Search):
         births = max(1, min(int(self.births * self.growth), run.budget)) if self.births else size
         reserve_population(population, size, run.dim)
         reserve_batch(batch, max(size, births * self.brood), run.dim)
-        population.radius, population.anchored = self.radius, len(self.origin) > 0
+        population.radius = self.radius
         self.turn = 0
         start_parts(self, run, population, batch)
         resize(batch, size)
         for i in range(size):
             scatter(run, batch.x[i], self.origin, self.radius)
-        copy(self.origin, batch.x[0])
+        copy(self.origin[: min(self.kept, size) * run.dim], flat(batch.x))
 
     def ask(self, run: Run) -> Batch:
         population, batch = self.population, self.batch

@@ -4,6 +4,7 @@ import numpy as np
 
 from evosmith.engine.declaration import child, operator, parameter
 from evosmith.engine.kinds import Number, Variation, per_gene
+from evosmith.engine.lanes import flat
 from evosmith.engine.randomness import fill_normal
 from evosmith.engine.records import Floats
 from evosmith.engine.state import Batch, Encoding, Population, Run
@@ -24,7 +25,7 @@ class Gaussian(Variation):
 
     def make(self, run: Run, population: Population, batch: Batch) -> None:
         self.base.make(run, population, batch)
-        genes, sigmas = batch.x.ravel(), per_gene(self.sigma, run, population, batch)
+        genes, sigmas = flat(batch.x), per_gene(self.sigma, run, population, batch)
         width, noise, relative = run.width, self.noise, self.relative
         for start in range(0, len(genes), len(width)):
             x, sigma = genes[start : start + len(width)], sigmas[start:]

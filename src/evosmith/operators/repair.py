@@ -4,6 +4,7 @@ import numpy as np
 
 from evosmith.engine.declaration import operator
 from evosmith.engine.kinds import Repair
+from evosmith.engine.lanes import flat
 from evosmith.engine.randomness import stream, uniform_at
 from evosmith.engine.state import Batch, Population, Run
 
@@ -18,7 +19,7 @@ class Redraw(Repair):
     """Draw it again, anywhere in its range."""
 
     def mend(self, run: Run, population: Population, batch: Batch) -> None:
-        genes, lower, upper = batch.x.ravel(), run.lower, run.upper
+        genes, lower, upper = flat(batch.x), run.lower, run.upper
         for start in range(0, len(genes), len(lower)):
             block, at = genes[start : start + len(lower)], stream(run, len(lower))
             for k in range(len(block)):
@@ -32,7 +33,7 @@ class Reflect(Repair):
     """Mirror it at the bounds, as often as it takes."""
 
     def mend(self, run: Run, population: Population, batch: Batch) -> None:
-        genes, lower, upper = batch.x.ravel(), run.lower, run.upper
+        genes, lower, upper = flat(batch.x), run.lower, run.upper
         for start in range(0, len(genes), len(lower)):
             block = genes[start : start + len(lower)]
             for k in range(len(block)):
@@ -47,9 +48,9 @@ class Midpoint(Repair):
     """Put it halfway between the bound and the active member."""
 
     def mend(self, run: Run, population: Population, batch: Batch) -> None:
-        genes, lower, upper = batch.x.ravel(), run.lower, run.upper
+        genes, lower, upper = flat(batch.x), run.lower, run.upper
         for start in range(0, len(genes), len(lower)):
-            block, active = genes[start : start + len(lower)], batch.active.ravel()[start:]
+            block, active = genes[start : start + len(lower)], flat(batch.active)[start:]
             for k in range(len(block)):
                 gene, below, above = block[k], 0.5 * (lower[k] + active[k]), 0.5 * (upper[k] + active[k])
                 gene = gene if gene >= lower[k] else below

@@ -7,6 +7,7 @@ from evosmith.engine.arithmetic import copy, fill
 from evosmith.engine.compiler import inlined
 from evosmith.engine.declaration import operator
 from evosmith.engine.kinds import Variation
+from evosmith.engine.lanes import flat
 from evosmith.engine.randomness import draw_others
 from evosmith.engine.state import Batch, Population, Run, gather
 
@@ -26,7 +27,7 @@ class Select(Variation):
         return 2
 
     def make(self, run: Run, population: Population, batch: Batch) -> None:
-        copy(draw_others(run, population, batch), batch.source)
+        draw_others(run, population, batch, batch.source)
         take_sources(population, batch)
 
 
@@ -36,7 +37,7 @@ class Active(Variation):
 
     def make(self, run: Run, population: Population, batch: Batch) -> None:
         copy(batch.parent[: batch.size], batch.source)
-        copy(batch.active.ravel(), batch.x.ravel())
+        copy(flat(batch.active), flat(batch.x))
 
 
 @operator()

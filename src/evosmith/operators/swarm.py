@@ -7,6 +7,7 @@ from typing import Any
 from evosmith.engine.arithmetic import copy
 from evosmith.engine.declaration import child, operator, parameter, probability
 from evosmith.engine.kinds import Number, Variation, per_row
+from evosmith.engine.lanes import flat
 from evosmith.engine.randomness import stream, uniform_at
 from evosmith.engine.state import Batch, Encoding, Population, Rows, Run, reserve
 
@@ -37,7 +38,7 @@ class Travel(Variation):
         self.leader.make(run, population, batch)
         x, parent, camp, end = batch.x, batch.parent, self.camp.x, batch.size
         if self.adaptive or (population.generation - 1) % max(1, population.size - 1) == 0:
-            copy(population.x.ravel(), camp.ravel())
+            copy(flat(population.x), flat(camp))
         while end > 0:  # One brood at a time, and backwards, since its first row holds its leader.
             first = end - 1
             while first > 0 and parent[first - 1] == parent[first]:

@@ -1,8 +1,10 @@
 """The built-in problems by name."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from evosmith.engine.domain import MAX_DIM, domain_of, is_pair
+from evosmith.engine.state import Encoding
 from evosmith.errors import InputError, unknown, whole_number
 from evosmith.problems.classic import CLASSICS
 from evosmith.problems.instances import classic_problem
@@ -29,3 +31,11 @@ def named_problem(name: str, dim: int | None = None, instance: int = 0, bounds: 
         raise InputError("the variables of a built-in problem are numbers")
     label = f"{name} {domain.dim}-D" + (f" #{instance}" if instance else "")
     return classic_problem(label, classic, domain, instance)
+
+
+def describe_problems() -> Iterator[tuple[str, Encoding, str, str, str]]:
+    """Each problem's name, encoding, description, parameters and source."""
+    for name, classic in CLASSICS.items():
+        dim = f"{len(classic.solution)} variables" if isinstance(classic.solution, tuple) else f"dim={USUAL_DIM}"
+        parameters = f"{dim}, instance=0, bounds=({-classic.box:g}, {classic.box:g})"
+        yield name, Encoding.REAL, f"f{classic.number}: {classic.formula.__doc__}", parameters, "Yao, Liu and Lin 1999"

@@ -11,7 +11,7 @@ import numpy as np
 
 from evosmith.engine.arithmetic import as_bits, cos_turns, dot, sin_pi_folded
 from evosmith.engine.compiler import inlined
-from evosmith.engine.lanes import sum_rows
+from evosmith.engine.lanes import flat, sum_rows
 from evosmith.engine.loop import Objective
 from evosmith.engine.randomness import bits_at, uniform_at
 from evosmith.engine.records import Floats, Matrix
@@ -65,7 +65,7 @@ class Sphere(Formula):
     """sum x^2"""
 
     def evaluate(self, points: Matrix, costs: Floats) -> None:
-        x, terms, dim = points.ravel(), self.terms, points.shape[1]
+        x, terms, dim = flat(points), self.terms, points.shape[1]
         for k in range(len(x)):
             terms[k] = x[k] * x[k]
         sum_rows(terms, dim, dim, costs)
@@ -114,7 +114,7 @@ class Rosenbrock(Formula):
     """sum 100 (x[i+1] - x[i]^2)^2 + (x[i] - 1)^2"""
 
     def evaluate(self, points: Matrix, costs: Floats) -> None:
-        x, terms, dim = points.ravel(), self.terms, points.shape[1]
+        x, terms, dim = flat(points), self.terms, points.shape[1]
         for k in range(len(x) - 1):
             terms[k] = 100.0 * (x[k + 1] - x[k] * x[k]) ** 2 + (x[k] - 1.0) ** 2
         sum_rows(terms, dim, dim - 1, costs)
@@ -125,7 +125,7 @@ class Step(Formula):
     """sum floor(x + 0.5)^2"""
 
     def evaluate(self, points: Matrix, costs: Floats) -> None:
-        x, terms, dim = points.ravel(), self.terms, points.shape[1]
+        x, terms, dim = flat(points), self.terms, points.shape[1]
         for k in range(len(x)):
             terms[k] = np.floor(x[k] + 0.5) ** 2
         sum_rows(terms, dim, dim, costs)
@@ -149,7 +149,7 @@ class Schwefel(Formula):
     """sum -x sin(sqrt |x|)"""
 
     def evaluate(self, points: Matrix, costs: Floats) -> None:
-        x, terms, dim = points.ravel(), self.terms, points.shape[1]
+        x, terms, dim = flat(points), self.terms, points.shape[1]
         for k in range(len(x)):
             terms[k] = -x[k] * cos_turns(math.sqrt(abs(x[k])) * (0.5 / math.pi) - 0.25)
         sum_rows(terms, dim, dim, costs)
@@ -160,7 +160,7 @@ class Rastrigin(Formula):
     """sum x^2 - 10 cos(2 pi x) + 10"""
 
     def evaluate(self, points: Matrix, costs: Floats) -> None:
-        x, terms, dim = points.ravel(), self.terms, points.shape[1]
+        x, terms, dim = flat(points), self.terms, points.shape[1]
         for k in range(len(x)):
             terms[k] = x[k] * x[k] + 20.0 * sin_pi_folded(x[k]) ** 2
         sum_rows(terms, dim, dim, costs)
@@ -171,7 +171,7 @@ class Ackley(Formula):
     """20 + e - 20 exp(-0.2 sqrt(mean x^2)) - exp(mean cos(2 pi x))"""
 
     def evaluate(self, points: Matrix, costs: Floats) -> None:
-        x, terms, dim = points.ravel(), self.terms, points.shape[1]
+        x, terms, dim = flat(points), self.terms, points.shape[1]
         for k in range(len(x)):
             terms[k] = sin_pi_folded(x[k]) ** 2
         sum_rows(terms, dim, dim, costs)
@@ -203,7 +203,7 @@ class FirstPenalized(Formula):
     """Levy and Montalvo's first function of y = 1 + (x + 1) / 4, with a penalty beyond 10."""
 
     def evaluate(self, points: Matrix, costs: Floats) -> None:
-        x, terms, dim = points.ravel(), self.terms, points.shape[1]
+        x, terms, dim = flat(points), self.terms, points.shape[1]
         for k in range(len(x) - 1):
             terms[k] = ((x[k] + 1.0) / 4.0) ** 2 * (1.0 + 10.0 * sin_pi_folded((x[k + 1] + 1.0) / 4.0) ** 2)
         sum_rows(terms, dim, dim - 1, costs)
@@ -217,7 +217,7 @@ class SecondPenalized(Formula):
     """Levy and Montalvo's second function, with a penalty beyond 5."""
 
     def evaluate(self, points: Matrix, costs: Floats) -> None:
-        x, terms, dim = points.ravel(), self.terms, points.shape[1]
+        x, terms, dim = flat(points), self.terms, points.shape[1]
         for k in range(len(x) - 1):
             terms[k] = (x[k] - 1.0) ** 2 * (1.0 + sin_pi_folded(3.0 * x[k + 1]) ** 2)
         sum_rows(terms, dim, dim - 1, costs)

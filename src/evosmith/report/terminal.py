@@ -74,11 +74,13 @@ def _evidence(result: TuneResult) -> Table:
     for name in {**evidence.best, **evidence.default}:
         for label, estimates in (("best", evidence.best), ("default", evidence.default), ("gain", evidence.gain)):
             if name in estimates and (label == "best" or result.best != result.default):
-                table.add_row(label if len(evidence.best) == 1 else f"{name}: {label}", *_cells(estimates[name]))
+                table.add_row(
+                    label if len(evidence.best) == 1 else f"{name}: {label}", *interval_cells(estimates[name])
+                )
     return table
 
 
-def _cells(estimate: Estimate) -> tuple[str, str, str]:
+def interval_cells(estimate: Estimate) -> tuple[str, str, str]:
     interval = "none" if estimate.low is None else f"{estimate.low:.4g} to {estimate.high:.4g}"
     return f"{estimate.mean:.4g}", interval, str(estimate.runs)
 

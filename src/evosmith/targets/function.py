@@ -42,17 +42,9 @@ class FileTarget(FunctionTarget):
 
     def __init__(self, reference: str, folder: Path = Path()) -> None:
         file, _, self._name = reference.rpartition(":")
-        if not file.endswith(".py") or not self._name.isidentifier():
-            raise InputError(f"expected FILE.py:FUNCTION, such as 'solver.py:run', not {reference!r}")
+        super().__init__(load_function(reference, folder))
         self._path = (folder / file).resolve()
-        try:
-            self._source = self._path.read_bytes()
-        except OSError as error:
-            raise InputError(f"cannot read {folder / file}: {error.strerror}") from None
-        names = vars(_load(self._path))
-        if self._name not in names:
-            raise InputError(f"{file}: {unknown('function', self._name, (n for n in names if callable(names[n])))}")
-        super().__init__(names[self._name])
+        self._source = self._path.read_bytes()
 
     @property
     def identity(self) -> Any:
@@ -60,6 +52,23 @@ class FileTarget(FunctionTarget):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FileTarget, (f"{self._path}:{self._name}",)
+
+
+def is_reference(text: object) -> bool:
+    """Whether it has the form FILE.py:FUNCTION."""
+    return isinstance(text, str) and ".py:" in text
+
+
+def load_function(reference: str, folder: Path = Path()) -> Any:
+    file, _, name = reference.rpartition(":")
+    if not file.endswith(".py") or not name.isidentifier():
+        raise InputError(f"expected FILE.py:FUNCTION, such as 'solver.py:run', not {reference!r}")
+    if not (folder / file).is_file():
+        raise InputError(f"cannot read {folder / file}: there is no such file")
+    names = vars(_load((folder / file).resolve()))
+    if name not in names:
+        raise InputError(f"{file}: {unknown('function', name, (n for n in names if callable(names[n])))}")
+    return names[name]
 
 
 def _load(path: Path) -> ModuleType:

@@ -1,0 +1,193 @@
+"""`breed`, from Python."""
+
+import os
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from evosmith.algorithms import PRESETS, Algorithm, algorithm_for, named_algorithm
+from evosmith.api.minimizing import AlgorithmSource
+from evosmith.api.trials import each_of, trials_of
+from evosmith.breeding import Breeder, BreedResult, Task
+from evosmith.breeding.genepool import GenePool
+from evosmith.breeding.quality import Yardstick
+from evosmith.breeding.task import SMALLEST_ROUND
+from evosmith.engine.declaration import OPERATORS
+from evosmith.engine.domain import Domain, domain_of
+from evosmith.engine.expression import Expression
+from evosmith.engine.kinds import Operator, Search
+from evosmith.engine.runner import encoding_for
+from evosmith.errors import InputError, refuses_unknown_options, unknown, whole_number
+from evosmith.report.progress import progress_bar
+from evosmith.space import ALGORITHM
+from evosmith.study import Target, drive, open_ledger
+from evosmith.study.ledger import MAX_RUNS
+from evosmith.targets.algorithm import AlgorithmTarget, Trial
+
+ALGORITHM_FILE = "algorithm.txt"
+MAX_GENES = 45  # An expression nests no deeper than it has genes, and the language allows 50.
+_PROBLEMS_TO_HOLD_OUT = 6
+
+
+@refuses_unknown_options
+def breed(
+    problems: Any,
+    *,
+    evaluations: int | Sequence[int] = 10_000,
+    runs: int = 5000,
+    seed: int = 1,
+    held_out: Any = None,
+    goals: float | Sequence[float | None] | None = None,
+    operators: Sequence[str | type[Operator]] | None = None,
+    fixed: Mapping[str, Any] | None = None,
+    presets: bool | Sequence[AlgorithmSource] = True,
+    baselines: Sequence[AlgorithmSource] | Mapping[str, AlgorithmSource] = (),
+    driver: AlgorithmSource = "de/rand/1/bin",
+    genes: int = 30,
+    workers: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: bool = False,
+) -> BreedResult:
+    """Make an optimizer for a family of problems, and judge it on runs that played no part in making it.
+
+    Args:
+        problems: What `es.problem` returns or takes. All have the same kind of variables.
+        evaluations: The budget of one run; or one for each problem, those of `held_out` last.
+        runs: The study's total, confirmation included.
+        held_out: Problems to judge on. By default every third of six or more, and otherwise fresh seeds.
+        goals: The cost that counts as solved, given like `evaluations`. By default 1e-8 above a known optimum.
+        operators: Those that may be used; by default all that suit the variables, your own included.
+        fixed: Constants that every operator with such a parameter must have, such as `{"size": 20}`.
+        presets: The algorithms to start from: True for all presets that the operators can make, or False for none.
+        baselines: More algorithms to show beside the winner.
+        driver: The algorithm that searches the genomes. Any that takes integers will do.
+        genes: The length of a genome, and so the most operators in an expression.
+        workers: Runs at once: by default all cores for compiled problems, and otherwise one.
+        out: A folder that keeps the study, so that the same call resumes it and more `runs` extend it.
+        progress: Show a progress bar on standard error.
+
+    After Ctrl-C the result holds the best expression so far, and `interrupted` is true.
+    """
+    task = prepare(
+        problems,
+        evaluations=evaluations,
+        held_out=held_out,
+        goals=goals,
+        operators=operators,
+        fixed=fixed,
+        presets=presets,
+        baselines=baselines,
+        driver=driver,
+        genes=genes,
+    )
+    runs = whole_number("runs", runs, SMALLEST_ROUND, MAX_RUNS)
+    with (
+        open_ledger(
+            out, {"job": "breed", **task.identity}, seed=seed, runs=runs, smallest_round=SMALLEST_ROUND
+        ) as ledger,
+        progress_bar(progress) as watch,
+    ):
+        breeder, target = Breeder(task, ledger), AlgorithmTarget(task.trials, curves=True)
+        result = drive(breeder.job(), ledger, target, task.trials, workers=workers, watch=watch)
+        if result is None:
+            return breeder.partial_result()
+        ledger.save_result(result.to_json())
+        if out is not None:
+            result.algorithm.save(Path(out) / ALGORITHM_FILE)
+    return result
+
+
+def prepare(
+    problems: Any,
+    *,
+    evaluations: Any,
+    held_out: Any,
+    goals: Any,
+    operators: Any,
+    fixed: Any,
+    presets: Any,
+    baselines: Any,
+    driver: Any,
+    genes: Any,
+) -> Task:
+    """Check and resolve what `breed` was given."""
+    given = [
+        [trial.problem for trial in trials_of(group, 1)] if group else [] for group in (problems or None, held_out)
+    ]
+    trials = tuple(trials_of(given[0] + given[1] if given[0] else None, evaluations))
+    everything, seen = range(len(trials)), len(given[0])
+    judging = everything[seen:] or (everything[2::3] if held_out is None and seen >= _PROBLEMS_TO_HOLD_OUT else ())
+    training = tuple(position for position in everything if position not in judging)
+    domain = trials[0].problem.domain
+    for trial in trials:
+        if trial.problem.domain.encoding != domain.encoding:
+            raise InputError(f"{trials[0]} and {trial} have different kinds of variables; breed for each kind apart")
+    allowed = _operators(operators, domain)
+    starts = _starts(presets, GenePool(allowed, (), fixed or {}), domain)
+    pool = GenePool(allowed, starts.values(), fixed or {})
+    return Task(
+        trials,
+        tuple(map(_goal, trials, each_of(goals, len(trials), "goals"))),
+        training,
+        tuple(judging) or training,
+        pool,
+        whole_number("genes", genes, int(pool.grammar.shortest), MAX_GENES),
+        _fitting(driver, domain_of([(0, 1)])),
+        starts,
+        _named(baselines, domain),
+    )
+
+
+def trial_run(**arguments: Any) -> tuple[Target, list[Any], dict[str, Any], dict[str, int]]:
+    """For `check`: the target, its instances, a config to try, and the study's sizes."""
+    task = prepare(**arguments)
+    config = {ALGORITHM: str(task.pool.expression(task.pool.grammar.decode([0] * int(task.pool.grammar.shortest))))}
+    return AlgorithmTarget(task.trials), list(task.trials), config, {"operators": len(task.pool.operators)}
+
+
+def _goal(trial: Trial, goal: Any) -> float | None:
+    if goal is None:
+        return None if trial.problem.optimum is None else trial.problem.optimum + Yardstick.floor
+    if not isinstance(goal, Real) or not abs(float(goal)) < 1e300:
+        raise InputError(f"the goal for {trial} must be a finite number, not {goal!r}")
+    return float(goal)
+
+
+def _operators(names: Any, domain: Domain) -> list[type[Operator]]:
+    if names is None:
+        return [operator for operator in OPERATORS.values() if domain.encoding in operator.encodings]
+    if not isinstance(names, list | tuple):
+        raise InputError(f"operators must be a list of names, such as ['Select', 'Mutation'], not {names!r}")
+    chosen = []
+    for name in dict.fromkeys(getattr(one, "__name__", str(one)) for one in names):
+        if name not in OPERATORS:
+            raise unknown("operator", name, OPERATORS)
+        if domain.encoding not in OPERATORS[name].encodings:
+            raise InputError(f"{name} does not work on these problems' variables; `evosmith list` shows what does")
+        chosen.append(OPERATORS[name])
+    return chosen if any(issubclass(operator, Search) for operator in chosen) else [OPERATORS["Evolve"], *chosen]
+
+
+def _starts(presets: Any, pool: GenePool, domain: Domain) -> dict[str, Expression]:
+    if isinstance(presets, bool):
+        every = {name: named_algorithm(name).expression for name in PRESETS if presets}
+        return {name: expression for name, expression in every.items() if pool.allows(expression)}
+    starts = _named(presets, domain)
+    for name, expression in starts.items():
+        if not pool.allows(expression):
+            raise InputError(f"breeding cannot start from {name}: it has operators that are not among those allowed")
+    return starts
+
+
+def _named(sources: Any, domain: Domain) -> dict[str, Expression]:
+    if isinstance(sources, str | os.PathLike | Algorithm):
+        sources = [sources]
+    named = sources if isinstance(sources, Mapping) else {str(source): source for source in sources}
+    return {name: _fitting(source, domain) for name, source in named.items()}
+
+
+def _fitting(source: AlgorithmSource, domain: Domain) -> Expression:
+    expression = algorithm_for(source, domain).expression
+    encoding_for(expression, domain)
+    return expression

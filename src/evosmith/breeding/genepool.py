@@ -1,0 +1,116 @@
+"""The operators that breeding may use, as a grammar for analytic programming."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evosmith.engine.declaration import REQUIRED, Argument, arguments_of
+from evosmith.engine.expression import Expression, call
+from evosmith.engine.kinds import Number, Operator, Scale, Search
+from evosmith.errors import InputError, unknown
+from evosmith.genome import Grammar, Symbol, Tree
+from evosmith.space import Float
+
+_CONSTANT = Symbol("K", Number.kind)
+
+
+@dataclass(frozen=True)
+class Allele:
+    """An operator with values for some of its constants."""
+
+    operator: type[Operator]
+    constants: tuple[tuple[str, Any], ...] = ()
+
+
+class GenePool:
+    """Each operator appears with its defaults, and once more for each way that an example sets its constants.
+
+    `fixed` holds constants, by name, that every operator with such a parameter must have.
+    """
+
+    def __init__(
+        self, operators: Sequence[type[Operator]], examples: Iterable[Expression], fixed: Mapping[str, Any]
+    ) -> None:
+        self.operators = [operator for operator in operators if not issubclass(operator, Scale)]
+        self.fixed = dict(fixed)
+        self._kinds = {operator.kind for operator in self.operators}
+        names = {
+            name for operator in self.operators for name, slot in arguments_of(operator).items() if not slot.is_child
+        }
+        for name in self.fixed.keys() - names:
+            raise unknown("parameter to fix", name, sorted(names))
+        parts = (part for example in examples for part in example.walk() if part.operator in self.operators)
+        alleles = dict.fromkeys([*map(Allele, self.operators), *map(self._allele, parts)])
+        self.grammar = Grammar([_CONSTANT, *map(self._symbol, alleles)], Search.kind)
+        if self.grammar.shortest == np.inf:
+            raise InputError("these operators make no whole algorithm; add a selection, such as Select")
+
+    def expression(self, tree: Tree, slot: Argument | None = None) -> Expression:
+        """The tree's expression. A population too small for its operators is raised to the least that works."""
+        allele: Any = tree.symbol.name
+        declared = arguments_of(allele.operator)
+        given = _suited(declared, slot) | dict(allele.constants)
+        for argument, child in zip(self.open_slots(allele.operator), tree.children, strict=True):
+            if child.symbol != _CONSTANT:
+                given[argument.name] = self.expression(child, argument.within(slot) if slot else argument)
+        return self.complete(allele.operator, given)
+
+    def complete(self, operator: type[Operator], given: Mapping[str, Any]) -> Expression:
+        declared = arguments_of(operator)
+        given = {**given, **{name: value for name, value in self.fixed.items() if name in declared}}
+        if issubclass(operator, Search) and isinstance(given.get("size"), int) and "size" not in self.fixed:
+            inner = (value.least_size for value in given.values() if isinstance(value, Expression))
+            given["size"] = max([given["size"], *inner])
+        return call(operator, given)
+
+    def tree(self, expression: Expression) -> Tree:
+        """The inverse of `expression`, for one of the examples."""
+        values = (expression.arguments[argument.name] for argument in self.open_slots(expression.operator))
+        children = (Tree(_CONSTANT) if is_constant(value) else self.tree(value) for value in values)
+        return Tree(self._symbol(self._allele(expression)), tuple(children))
+
+    def allows(self, expression: Expression) -> bool:
+        """Whether breeding could have made it, whatever its constants."""
+        return expression.operator in self.operators and all(
+            is_constant(value)
+            or self.allows(value)
+            or (self._is_closed(argument) and value.operator is argument.default)
+            for argument, value in expression.slots()
+        )
+
+    def open_slots(self, operator: type[Operator]) -> Iterator[Argument]:
+        """The arguments that genes fill."""
+        for argument in arguments_of(operator).values():
+            takes_operator = issubclass(argument.type, Operator) and argument.name not in self.fixed
+            if takes_operator and not self._is_closed(argument):
+                yield argument
+
+    def _is_closed(self, argument: Argument) -> bool:
+        """An argument keeps its default when there is no operator of its kind to choose."""
+        return argument.default is not REQUIRED and argument.type.kind not in self._kinds
+
+    def _symbol(self, allele: Allele) -> Symbol:
+        return Symbol(allele, allele.operator.kind, tuple(slot.type.kind for slot in self.open_slots(allele.operator)))
+
+    def _allele(self, expression: Expression) -> Allele:
+        own = (
+            (argument.name, value)
+            for argument, value in expression.slots()
+            if is_constant(value) and (argument.inherits or value != argument.default)
+        )
+        return Allele(expression.operator, tuple(own))
+
+
+def is_constant(value: Any) -> bool:
+    return not isinstance(value, Expression) or issubclass(value.operator, Scale)
+
+
+def _suited(declared: Mapping[str, Argument], slot: Argument | None) -> dict[str, Any]:
+    """A number source's values for its place: the place's default, or for several, points in the place's range."""
+    inherited = [argument for argument in declared.values() if argument.inherits]
+    if slot is None or slot.low is None or slot.high is None or len(inherited) == 1:
+        return {argument.name: slot.default for argument in inherited if slot}
+    span = Float(slot.low, slot.high, log=slot.log)
+    return {one.name: float(f"{span.from_unit(np.array(one.default), span.interval):.2g}") for one in inherited}

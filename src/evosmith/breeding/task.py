@@ -1,0 +1,46 @@
+"""A breed job's input."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evosmith.breeding.genepool import GenePool
+from evosmith.breeding.quality import Yardstick
+from evosmith.engine.expression import Expression
+from evosmith.targets.algorithm import Trial
+
+SMALLEST_ROUND = 100
+
+
+@dataclass(frozen=True)
+class Task:
+    """`training` and `judging` are positions in `trials`. A trial's goal is the cost that counts as solved."""
+
+    trials: tuple[Trial, ...]
+    goals: tuple[float | None, ...]
+    training: tuple[int, ...]
+    judging: tuple[int, ...]
+    pool: GenePool
+    genes: int
+    driver: Expression
+    starts: dict[str, Expression]
+    baselines: dict[str, Expression]
+
+    def yardstick(self, instance: int, curves: NDArray[np.float64]) -> Yardstick:
+        goal = self.goals[instance]
+        return Yardstick.from_runs(curves) if goal is None else Yardstick(goal - Yardstick.floor)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What the answer depends on, apart from the seed."""
+        return {
+            "problems": (self.trials, self.goals, self.training, self.judging),
+            "operators": [operator.__name__ for operator in self.pool.operators],
+            "fixed": sorted(self.pool.fixed.items()),
+            "genes": self.genes,
+            "driver": str(self.driver),
+            "presets": list(map(str, self.starts.values())),
+            "baselines": list(map(str, self.baselines.values())),
+        }
