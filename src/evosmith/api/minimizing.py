@@ -2,7 +2,9 @@
 
 import math
 import os
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from evosmith.algorithms import Algorithm, algorithm_for, named_algorithm
 from evosmith.engine.domain import Domain, domain_of
 from evosmith.engine.runner import MAX_EVALUATIONS, Runner
 from evosmith.errors import InputError, refuses_unknown_options, whole_number
+from evosmith.formats.tsplib import read_tsplib
 from evosmith.problems import Problem, named_problem, own_problem
 from evosmith.problems.own import as_costs
 from evosmith.targets.function import is_reference, load_function
@@ -41,7 +44,7 @@ def problem(
     vectorized: bool = False,
     optimum: float | None = None,
 ) -> Problem:
-    """A built-in problem by name, or your own function with its `bounds`.
+    """A built-in problem by name, a TSPLIB file, or your own function with its `bounds`.
 
     Instance 0 is the textbook form, and the others are shifted and rotated. The keyword options are for your own
     function, and mean what they do in `minimize`; `optimum` is its least cost, if you know it.
@@ -60,7 +63,11 @@ def problem(
         raise InputError(f"a problem is a name, a file or a function, not {source!r}")
     if integrality is not None or constraints or vectorized or optimum is not None:
         raise InputError("integrality, constraints, vectorized and optimum are for your own function")
-    return named_problem(os.fspath(source), dim, instance, bounds)
+    if isinstance(source, str) and not re.search(r"[./\\]\D", source):
+        return named_problem(source, dim, instance, bounds)
+    if (dim, instance, bounds) != (None, 0, None):
+        raise InputError(f"{source}: a TSPLIB file takes no dim, instance or bounds")
+    return read_tsplib(Path(source))
 
 
 @refuses_unknown_options

@@ -78,6 +78,13 @@ def fill(target: Any, value: float) -> None:
         target[k] = value
 
 
+@inlined
+def reverse(x: Floats, first: int, last: int) -> None:
+    while first < last:
+        x[first], x[last] = x[last], x[first]
+        first, last = first + 1, last - 1
+
+
 @reduction
 def total(x: Floats) -> float:
     result = 0.0

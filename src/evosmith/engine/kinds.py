@@ -9,7 +9,7 @@ from evosmith.engine.arithmetic import clip
 from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.lanes import LANES, aligned, flat, repeat, store
 from evosmith.engine.records import Floats, Ints, Matrix, Record, at_address, hook
-from evosmith.engine.state import Batch, Encoding, Population, Run, capacity, gather, resize
+from evosmith.engine.state import Batch, Encoding, Population, Run, capacity, resize, rows_at
 
 
 class Operator(Record):
@@ -176,14 +176,7 @@ def teach(part: Part, run: Run, population: Population, batch: Batch) -> None:
 @compiled
 def activate(population: Population, batch: Batch) -> None:
     """Prepare a batch for `make`, once its size and `parent` are set."""
-    parent, count, in_order = batch.parent, batch.size, True
-    for i in range(count):
-        in_order &= parent[i] == parent[0] + i
-    if in_order:
-        batch.active = population.x[parent[0] : parent[0] + count]
-    else:
-        gather(population, parent, count, batch.active_rows)
-        batch.active = batch.active_rows.x
+    batch.active = rows_at(population, batch.parent, batch.size, batch.active_rows)
     batch.draws = 0
 
 

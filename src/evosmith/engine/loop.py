@@ -55,6 +55,7 @@ class Loop(Record):
     batches: int
     paused: bool  # Set from another thread to make `advance` return
     constrained: bool
+    goal: float  # A cost that ends the run; NaN for none
     points: Matrix
     violations: Floats
     best: Matrix  # One row of genes
@@ -117,8 +118,9 @@ def _record(loop: Loop, costs: Floats, violations: Floats) -> None:
         ranks[i] = rank if rank == rank else np.inf
     run.used += len(costs)
     loop.told += len(costs)
-    if run.used == run.budget:
-        _mark(loop, run.used)
+    if run.used == run.budget or lowest <= loop.goal:
+        _mark(loop, run.budget)
+        run.budget = run.used
     elif loop.told == loop.asked:
         inform(loop.search, run, batch)
 

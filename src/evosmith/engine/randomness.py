@@ -8,13 +8,14 @@ import math
 
 import numpy as np
 
-from evosmith.engine.arithmetic import as_float, clip, copy, cos_turns, log_positive
+from evosmith.engine.arithmetic import as_float, copy, cos_turns, log_positive, reverse
 from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.records import Floats, Ints
 from evosmith.engine.state import DISTINCT_DRAWS, Batch, Encoding, Population, Run
 
 _GOLDEN, _MIX_1, _MIX_2 = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _ONE_BITS = 0x3FF << 52
+_KICK = 30  # The longest stretch of a permutation that a kick moves
 
 
 @inlined
@@ -36,6 +37,13 @@ def bits_at(counter: int) -> int:
 def uniform_at(counter: int) -> float:
     """In [0, 1)."""
     return as_float(_ONE_BITS | (bits_at(counter) & (2**52 - 1))) - 1.0
+
+
+@inlined
+def two_uniforms_at(counter: int) -> tuple[float, float]:
+    """Two numbers of 32 bits each, for the price of one."""
+    bits, mask = bits_at(counter), 2**52 - 2**20
+    return as_float(_ONE_BITS | ((bits << 20) & mask)) - 1.0, as_float(_ONE_BITS | ((bits >> 12) & mask)) - 1.0
 
 
 @inlined
@@ -87,26 +95,57 @@ def shuffle(run: Run, values: Floats) -> None:
         values[k], values[other] = values[other], values[k]
 
 
+@inlined
+def skip(run: Run, rate: float) -> int:
+    """How many genes pass before the next one is hit, when each is hit with probability `rate`."""
+    return (
+        int(min(log_positive(1.0 - uniform(run)) / (log_positive(1.0 - rate + 1e-300) - 1e-300), 1e9))
+        if rate
+        else 10**9
+    )
+
+
+@inlined
+def random_gene(run: Run, j: int) -> float:
+    u = uniform(run)
+    return 1.0 * (u < 0.5) if run.encoding == Encoding.BITS else run.lower[j] + u * run.width[j]
+
+
 @compiled
 def scatter(run: Run, x: Floats, origin: Floats, radius: float) -> None:
     """Make x a random point: anywhere if `origin` is empty, else within `radius` of it, as a share of the box."""
-    dim, near = run.dim, len(origin) > 0
-    if run.encoding == Encoding.PERMUTATION:
+    dim, lower, upper, width = run.dim, run.lower, run.upper, run.width
+    near = len(origin) > 0 and radius < 1
+    if near and run.encoding != Encoding.REAL:
+        copy(origin[:dim], x)
+        _kick(run, x, radius)
+    elif run.encoding == Encoding.PERMUTATION:
         for j in range(dim):
-            x[j] = origin[j] if near else j
-        span = min(dim, max(2, int(radius * dim))) if near else dim
-        start = integer(run, dim - span + 1)
-        shuffle(run, x[start : start + span])
-        return
-    lower, upper, width, at = run.lower, run.upper, run.width, stream(run, dim)
-    for j in range(dim):
-        u = uniform_at(at + j)
-        if run.encoding == Encoding.BITS:
-            x[j] = abs(origin[j] - (u < radius / 2)) if near else u < 0.5
-        else:
+            x[j] = j
+        shuffle(run, x)
+    else:
+        at, bits = stream(run, dim), run.encoding == Encoding.BITS
+        for j in range(dim):
             low = max(lower[j], origin[j] - radius * width[j]) if near else lower[j]
             high = min(upper[j], origin[j] + radius * width[j]) if near else upper[j]
-            x[j] = clip(low + u * (high - low), low, high)
+            u = uniform_at(at + j)
+            x[j] = 1.0 * (u < 0.5) if bits else low + u * (high - low)
+
+
+@inlined
+def _kick(run: Run, x: Floats, radius: float) -> None:
+    """Flip some bits; or let some pairs of adjacent stretches trade places, which no one reversal undoes."""
+    dim = len(x)
+    for _ in range(1 + int(radius * dim / (2 if run.encoding == Encoding.BITS else 8))):
+        if run.encoding == Encoding.BITS:
+            j = integer(run, dim)
+            x[j] = 1.0 - x[j]
+        elif dim > 1:
+            first, second = 1 + integer(run, min(dim // 2, _KICK)), 1 + integer(run, min(dim // 2, _KICK))
+            start = integer(run, dim - first - second + 1)
+            reverse(x, start, start + first - 1)
+            reverse(x, start + first, start + first + second - 1)
+            reverse(x, start, start + first + second - 1)
 
 
 @compiled

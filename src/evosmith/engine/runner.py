@@ -50,6 +50,7 @@ class Runner:
         *,
         origin: ArrayLike | None = None,
         constrained: bool = False,
+        goal: float | None = None,
         marks: NDArray[np.int64] | None = None,
     ) -> None:
         encoding, dim = encoding_for(search, domain), len(domain.free)
@@ -63,6 +64,7 @@ class Runner:
             search=build(search, dim, memory),
             origin=_NONE if origin is None else domain.genes(origin),
             constrained=constrained,
+            goal=np.nan if goal is None else goal,
             best=np.zeros((1, dim)),
             best_rank=np.nan,
             best_cost=np.nan,
@@ -86,7 +88,7 @@ class Runner:
 
     @property
     def done(self) -> bool:
-        return self._run.used == self._run.budget
+        return self._run.used == self._run.budget or self._cancelled
 
     @property
     def waiting(self) -> int:
@@ -122,7 +124,7 @@ class Runner:
         if threading.current_thread() is not threading.main_thread():
             loop.advance(self._address)
             return
-        while not self.done and not self._cancelled:  # Python handles a signal only between compiled calls.
+        while not self.done:  # Python handles a signal only between compiled calls.
             self._loop.paused = False
             timer = threading.Timer(_SIGNAL_DELAY, setattr, (self._loop, "paused", True))
             timer.start()

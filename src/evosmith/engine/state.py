@@ -145,6 +145,24 @@ def gather(source: Rows, index: Ints, count: int, target: Rows) -> Floats:
 
 
 @inlined
+def in_order(index: Ints, count: int) -> bool:
+    """Whether `index[:count]` counts up by one."""
+    ordered = True
+    for i in range(count):
+        ordered &= index[i] == index[0] + i
+    return ordered
+
+
+@inlined
+def rows_at(source: Rows, index: Ints, count: int, spare: Rows) -> Matrix:
+    """The rows `index[:count]` of `source`, to be read: a view if they lie in order, else gathered into `spare`."""
+    if in_order(index, count):
+        return source.x[index[0] : index[0] + count]
+    gather(source, index, count, spare)
+    return spare.x
+
+
+@inlined
 def gather_points(source: Rows, index: Ints, count: int, target: Rows) -> None:
     """`gather`, with the costs and traits."""
     gather(source, index, count, target)

@@ -1,15 +1,7 @@
-"""The built-in operators. Importing a module registers its operators."""
+"""The built-in operators. Importing this package registers them all."""
 
-from evosmith.operators import (
-    crossover,
-    differential,
-    evolve,
-    mutation,
-    repair,
-    schedule,
-    selection,
-    survival,
-    swarm,
-)
+import importlib
+import pkgutil
 
-__all__ = ["crossover", "differential", "evolve", "mutation", "repair", "schedule", "selection", "survival", "swarm"]
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

@@ -8,7 +8,7 @@ from evosmith.engine.arithmetic import log_positive
 from evosmith.engine.declaration import child, operator, parameter, probability
 from evosmith.engine.kinds import Number, Variation, make_beside, per_gene, per_row
 from evosmith.engine.lanes import flat
-from evosmith.engine.randomness import integer_at, stream, uniform_at
+from evosmith.engine.randomness import integer, integer_at, stream, uniform_at
 from evosmith.engine.records import Floats
 from evosmith.engine.state import Batch, Encoding, Population, Run, capacity, reserve_batch
 
@@ -94,3 +94,72 @@ class Blend(TwoParents):
         weight = per_gene(self.weight, run, population, batch)
         for k in range(len(x)):
             x[k] += weight[k] * (mate[k] - x[k])
+
+
+@operator(Encoding.REAL, Encoding.BITS, source="Metelková 2006, 2.3")
+class PointCrossover(TwoParents):
+    """Genes come from the first parent, and switch to the other at each of `cuts` random places."""
+
+    cuts: int = parameter(1, 1, 4, least=1)
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        self.first.make(run, population, batch)
+        make_beside(self.second, run, population, batch, self.mates)
+        x, mates, dim = batch.x, self.mates.x, run.dim
+        for i in range(batch.size):
+            for _ in range(min(self.cuts, dim - 1)):  # Trading tails, in any order, switches at each cut.
+                cut = 1 + integer(run, dim - 1)
+                own, other = x[i, cut:], mates[i, cut:]
+                for j in range(len(own)):
+                    own[j], other[j] = other[j], own[j]
+
+
+@operator(Encoding.REAL, Encoding.BITS, source="Syswerda 1989")
+class UniformCrossover(TwoParents):
+    """Each gene comes from the second parent with probability `share`."""
+
+    share: float = probability(0.5, 0.05, 0.5)
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        self.first.make(run, population, batch)
+        x, mate = flat(batch.x), make_beside(self.second, run, population, batch, self.mates)
+        share, at = self.share, stream(run, len(x))
+        for k in range(len(x)):
+            own, other = x[k], mate[k]
+            x[k] = other if uniform_at(at + k) < share else own
+
+
+@operator(Encoding.REAL, source="Eshelman and Schaffer 1993")
+class BoxCrossover(TwoParents):
+    """Each gene is uniform between the parents' genes, or up to `beyond` times their distance outside: BLX."""
+
+    beyond: float = parameter(0.5, 0, 0.8, most=4)
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        self.first.make(run, population, batch)
+        x, mate = flat(batch.x), make_beside(self.second, run, population, batch, self.mates)
+        beyond, at = self.beyond, stream(run, len(x))
+        for k in range(len(x)):
+            x[k] += (uniform_at(at + k) * (1 + 2 * beyond) - beyond) * (mate[k] - x[k])
+
+
+@operator(Encoding.BITS, source="Metelková 2006, 2.9.1")
+class Intersection(TwoParents):
+    """The bits that both parents have."""
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        self.first.make(run, population, batch)
+        x, mate = flat(batch.x), make_beside(self.second, run, population, batch, self.mates)
+        for k in range(len(x)):
+            x[k] = min(x[k], mate[k])
+
+
+@operator(Encoding.BITS, source="Metelková 2006, 2.9.2")
+class Union(TwoParents):
+    """The bits that either parent has."""
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        self.first.make(run, population, batch)
+        x, mate = flat(batch.x), make_beside(self.second, run, population, batch, self.mates)
+        for k in range(len(x)):
+            x[k] = max(x[k], mate[k])

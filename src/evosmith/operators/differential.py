@@ -10,9 +10,9 @@ from evosmith.engine.compiler import inlined
 from evosmith.engine.declaration import child, operator, parameter
 from evosmith.engine.kinds import Number, Variation, per_row
 from evosmith.engine.lanes import LANES, aligned, flat, load, repeat, scaled_difference, store
-from evosmith.engine.randomness import draw_others
+from evosmith.engine.randomness import draw_others, integer, integer_at, stream
 from evosmith.engine.records import Floats, Ints, Matrix
-from evosmith.engine.state import Batch, Encoding, Population, Run, capacity, gather
+from evosmith.engine.state import Batch, Encoding, Population, Rows, Run, capacity, gather, put, put_all, reserve
 
 
 class _TwoOthers(Variation):
@@ -79,3 +79,57 @@ class Mutation(_TwoOthers):
         steps = _steps(batch.x, rows, population.x, draw_others(run, population, batch, self.a), factor, self.steps)
         x = gather(population, draw_others(run, population, batch, self.b), batch.size, batch)
         add_scaled(1.0, steps[: len(x)], x)
+
+
+@operator(Encoding.REAL, source="Zhang and Sanderson 2009")
+class Guided(_TwoOthers):
+    """active + pull F (guide - active) + F (a - b): DE's current-to-pbest.
+
+    b may also come from an archive of replaced members, which holds `archive` times the population.
+    """
+
+    guide: Variation = child()
+    F: Number = parameter(0.5, 0.1, 1.2, most=4)
+    pull: Number = parameter(1.0, 0.3, 1.5, most=4)
+    archive: float = parameter(1.0, 0, 3, most=10)
+
+    pool: Rows  # The archive, and behind it a copy of the population
+    archived: int
+
+    @staticmethod
+    def least_size(arguments: Mapping[str, Any]) -> int:
+        return 4
+
+    def start(self, run: Run, population: Population, batch: Batch) -> None:
+        reserve(self.pool, population.size + int(self.archive * population.size), run.dim)
+        _reserve(self, capacity(batch), run.dim)
+        self.archived = 0
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        self.guide.make(run, population, batch)
+        archived = self.archived = min(self.archived, int(self.archive * population.size))
+        put_all(population, self.pool, archived)
+        a, b = draw_others(run, population, batch, self.a), draw_others(run, population, batch, self.b)
+        choices, at = archived + max(population.size - 2, 1), stream(run, len(b))
+        for i in range(len(b)):
+            old = integer_at(at + i, choices)
+            b[i] = old if old < archived else archived + b[i]
+        factor, pull = per_row(self.F, run, population, batch), per_row(self.pull, run, population, batch)
+        x, active, steps = batch.x, batch.active, self.steps
+        _steps(population.x, a, self.pool.x, b, factor, steps)
+        for i in range(len(x)):
+            weight = factor[i] * pull[i]
+            for j in range(x.shape[1]):
+                x[i, j] = active[i, j] + weight * (x[i, j] - active[i, j]) + steps[i, j]
+
+    def learn(self, run: Run, population: Population, batch: Batch) -> None:
+        room = int(self.archive * population.size)
+        for i in range(batch.size if room else 0):
+            if batch.cost[i] < population.cost[batch.parent[i]]:
+                put(
+                    population,
+                    batch.parent[i],
+                    self.pool,
+                    self.archived if self.archived < room else integer(run, room),
+                )
+                self.archived = min(self.archived + 1, room)

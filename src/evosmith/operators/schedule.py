@@ -25,13 +25,15 @@ class Shrink(Schedule):
 
 @operator()
 class PerDim(Scale):
-    """factor * dim^power"""
+    """factor * dim^power * ln(dim)^log_power"""
 
     factor: float = parameter(1.0, 0.5, 30, log=True)
     power: float = parameter(1.0, least=-4, most=4)
 
+    log_power: float = parameter(0.0, most=4)
+
     def value(self, dim: int) -> float:
-        return self.factor * dim**self.power
+        return self.factor * dim**self.power * math.log(max(dim, 2)) ** self.log_power
 
 
 @operator(source="Hansen 2016")

@@ -4,12 +4,14 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from evosmith.engine.arithmetic import copy
+from evosmith.engine.arithmetic import clip, copy
+from evosmith.engine.compiler import inlined
 from evosmith.engine.declaration import child, operator, parameter, probability
-from evosmith.engine.kinds import Number, Variation, per_row
+from evosmith.engine.kinds import Number, Variation, per_gene, per_row
 from evosmith.engine.lanes import flat
-from evosmith.engine.randomness import stream, uniform_at
-from evosmith.engine.state import Batch, Encoding, Population, Rows, Run, reserve
+from evosmith.engine.randomness import stream, two_uniforms_at, uniform_at
+from evosmith.engine.records import Floats
+from evosmith.engine.state import Batch, Encoding, Population, Rows, Run, capacity, in_order, reserve, rows_at
 
 
 @operator(Encoding.REAL, source="Metelková 2006, 1.11")
@@ -68,3 +70,62 @@ class Perturb(Variation):
             for j in range(x.shape[1]):
                 moved, own = x[i, j], active[i, j]
                 x[i, j] = moved if uniform_at(at + j) < rate else own
+
+
+@operator(Encoding.REAL, source="Metelková 2006, 2.7; Clerc and Kennedy 2002")
+class Velocity(Variation):
+    """Each member has a particle: v = inertia v + own U (member - x) + social U (guide - x), and x = x + v.
+
+    Under `Pairwise`, the member is its particle's best point. `limit` caps v as a share of each range.
+    """
+
+    guide: Variation = child()
+    inertia: Number = parameter(0.7298, 0.2, 0.95, most=2)
+    own: float = parameter(1.496, 0.2, 2.5, most=10)
+    social: float = parameter(1.496, 0.2, 2.5, most=10)
+    limit: float = parameter(0.5, 0.02, 1, log=True)
+
+    positions: Rows
+    velocities: Rows
+    position: Rows  # Those of the batch's members, row for row
+    velocity: Rows
+    placed: bool
+
+    def start(self, run: Run, population: Population, batch: Batch) -> None:
+        reserve(self.positions, population.size, run.dim)
+        reserve(self.velocities, population.size, run.dim)
+        reserve(self.position, capacity(batch), run.dim)
+        reserve(self.velocity, capacity(batch), run.dim)
+        self.placed = False
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        if not self.placed:
+            copy(flat(population.x), flat(self.positions.x))
+            self.placed = True
+        self.guide.make(run, population, batch)
+        genes, inertias = flat(batch.x), per_gene(self.inertia, run, population, batch)
+        places = flat(rows_at(self.positions, batch.parent, batch.size, self.position))
+        speeds = flat(rows_at(self.velocities, batch.parent, batch.size, self.velocity))
+        width, own, social, limit = run.width, self.own, self.social, self.limit
+        for start in range(0, len(genes), len(width)):
+            guide, at = genes[start : start + len(width)], stream(run, len(width))
+            x, v, member, inertia = places[start:], speeds[start:], flat(batch.active)[start:], inertias[start:]
+            for k in range(len(guide)):
+                first, second = two_uniforms_at(at + k)
+                pull = own * first * (member[k] - x[k]) + social * second * (guide[k] - x[k])
+                guide[k] = x[k] + clip(inertia[k] * v[k] + pull, -limit * width[k], limit * width[k])
+
+    def learn(self, run: Run, population: Population, batch: Batch) -> None:
+        """The velocity is the step really taken, after repair."""
+        if in_order(batch.parent, batch.size):
+            first = batch.parent[0]
+            _fly(flat(batch.x), flat(self.positions.x[first:]), flat(self.velocities.x[first:]))
+            return
+        for i in range(batch.size):
+            _fly(batch.x[i], self.positions.x[batch.parent[i]], self.velocities.x[batch.parent[i]])
+
+
+@inlined
+def _fly(to: Floats, position: Floats, velocity: Floats) -> None:
+    for k in range(len(to)):
+        velocity[k], position[k] = to[k] - position[k], to[k]

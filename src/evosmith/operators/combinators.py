@@ -1,0 +1,263 @@
+"""Operators that join others: in sequence, in a mixture, and by restarts."""
+
+import numpy as np
+
+from evosmith.engine.arithmetic import argmin
+from evosmith.engine.compiler import compiled, inlined
+from evosmith.engine.declaration import child, operator, parameter, probability
+from evosmith.engine.kinds import Number, Search, Variation, activate, inform, launch, per_row, teach
+from evosmith.engine.randomness import uniform
+from evosmith.engine.records import Ints
+from evosmith.engine.state import (
+    Batch,
+    Incumbent,
+    Population,
+    Run,
+    capacity,
+    forget_best,
+    gather_points,
+    note_best,
+    put,
+    reserve_batch,
+    resize,
+)
+
+_MOST_GROWTH = 512.0
+
+
+@operator()
+class Mix(Variation):
+    """Each offspring comes from the second variation with probability `share`, else from the first."""
+
+    routes = True
+
+    first: Variation = child()
+    second: Variation = child()
+    share: Number = probability(0.5)
+
+    firsts: Batch
+    seconds: Batch
+    first_rows: Ints
+    second_rows: Ints
+
+    def start(self, run: Run, population: Population, batch: Batch) -> None:
+        reserve_batch(self.firsts, capacity(batch), run.dim)
+        reserve_batch(self.seconds, capacity(batch), run.dim)
+        self.first_rows, self.second_rows = np.zeros(capacity(batch), np.int64), np.zeros(capacity(batch), np.int64)
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        share, seconds = per_row(self.share, run, population, batch), 0
+        for i in range(batch.size):
+            self.first_rows[i - seconds] = self.second_rows[seconds] = i
+            seconds += uniform(run) < share[i]
+        _make_rows(self.first, self.first_rows[: batch.size - seconds], self.firsts, run, population, batch)
+        _make_rows(self.second, self.second_rows[:seconds], self.seconds, run, population, batch)
+
+    def learn(self, run: Run, population: Population, batch: Batch) -> None:
+        teach(self.share, run, population, batch)
+        _teach_rows(self.first, self.first_rows, self.firsts, run, population, batch)
+        _teach_rows(self.second, self.second_rows, self.seconds, run, population, batch)
+
+
+@compiled
+def _make_rows(variation: Variation, rows: Ints, own: Batch, run: Run, population: Population, batch: Batch) -> None:
+    resize(own, len(rows))
+    if len(rows):
+        for k in range(len(rows)):
+            own.parent[k] = batch.parent[rows[k]]
+        activate(population, own)
+        variation.make(run, population, own)
+        for k in range(len(rows)):
+            put(own, k, batch, rows[k])
+            batch.source[rows[k]] = own.source[k]
+
+
+@compiled
+def _teach_rows(variation: Variation, rows: Ints, own: Batch, run: Run, population: Population, batch: Batch) -> None:
+    if own.size and len(variation.learners):
+        gather_points(batch, rows, own.size, own)
+        teach(variation, run, population, own)
+
+
+@operator(source="Metelková 2006, 2.4")
+class Reproduce(Variation):
+    """An offspring is varied with probability `rate`. Otherwise it is a plain copy of its selected parent."""
+
+    varied: Variation = child()
+    rate: float = probability(0.9)
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        self.varied.make(run, population, batch)
+        for i in range(batch.size):
+            if uniform(run) >= self.rate:
+                put(population, batch.source[i], batch, i)
+
+
+class _Relay(Search):
+    """Lets one of its children search at a time, and remembers the best point of them all."""
+
+    current: Search
+    best: Incumbent
+
+    def ask(self, run: Run) -> Batch:
+        return self.current.ask(run)
+
+
+@inlined
+def _begin(self: _Relay, first: Search, run: Run, budget: int) -> None:
+    forget_best(self.best, run.dim)
+    self.current = first
+    launch(first, run, self.origin, self.kept, self.radius, self.growth, budget)
+
+
+@inlined
+def _resume(self: _Relay, search: Search, run: Run, near: float, kept: bool, growth: float, budget: int) -> None:
+    """Start a child within `near` of the best point, and at it if `kept`; or anywhere if `near` is 0."""
+    self.current = search
+    launch(search, run, self.best.x[: run.dim * (near > 0)], int(kept and near > 0), near or 1.0, growth, budget)
+
+
+@operator()
+class Then(_Relay):
+    """The first search, until it is finished or has spent the share `at` of the evaluations; then the second.
+
+    The second begins at the best point, spread over the share `near` of the box. With near=0 it begins afresh.
+    """
+
+    first: Search = child()
+    second: Search = child()
+    at: float = probability(0.5, 0.005, 0.95, log=True)
+    near: float = probability(0.1, 1e-3, 1, log=True)
+
+    switched: bool
+
+    def start(self, run: Run) -> None:
+        self.switched = False
+        _begin(self, self.first, run, int(self.at * self.budget))
+
+    def tell(self, run: Run, batch: Batch) -> None:
+        current = self.current
+        note_best(self.best, batch)
+        inform(current, run, batch)
+        if self.switched:
+            self.finished = current.finished
+        elif current.finished or current.spent >= current.budget:
+            self.switched = True
+            _resume(self, self.second, run, self.near, True, self.growth, self.budget - self.spent)
+
+
+@operator()
+class Alternate(_Relay):
+    """Two searches side by side, the second with the `share` of the evaluations.
+
+    One that is finished begins again within `near` of the best point of both, or afresh with near=0.
+    """
+
+    first: Search = child()
+    second: Search = child()
+    share: float = probability(0.5, 0.02, 0.98)
+    near: float = probability(0.0, 1e-3, 1, log=True)
+
+    lead: float  # How many evaluations the second is ahead of its share
+    second_found: bool  # Whether the best point is the second's
+
+    def start(self, run: Run) -> None:
+        self.lead = 0.0
+        _begin(self, self.second, run, int(self.share * self.budget))
+        _begin(self, self.first, run, int((1 - self.share) * self.budget))
+
+    def tell(self, run: Run, batch: Batch) -> None:
+        current, is_second = self.current, self.lead < 0
+        if note_best(self.best, batch):
+            self.second_found = is_second
+        inform(current, run, batch)
+        if current.finished:
+            _resume(
+                self,
+                current,
+                run,
+                self.near,
+                is_second != self.second_found,
+                self.growth,
+                current.budget - current.spent,
+            )
+        self.lead += batch.size * (is_second - self.share)
+        self.current = self.second if self.lead < 0 else self.first
+
+
+@operator(source="Auger and Hansen 2005; Hansen 2009; Lourenço, Martin and Stützle 2003")
+class Restart(_Relay):
+    """Begin the search again whenever it is finished or stuck, with `grow` times the population each time.
+
+    It is watched in windows of 30 dim evaluations and 10 batches. It is stuck after `patience` windows without a
+    better point, or when its costs in a window are level, or vary by less than `hope` times their gap to the best
+    of an earlier try. With `every`, a try has that many evaluations. With `near`, it begins within that share of the
+    box from the best point. With `small`, tries with small populations and steps get half the evaluations (BIPOP).
+    """
+
+    search: Search = child()
+    grow: float = parameter(1.0, 1, 4, least=1, most=100)
+    patience: float = parameter(10.0, 1, 50, log=True)
+    hope: float = parameter(1e-3, 1e-6, 1, log=True)
+    every: int = parameter(0, 100, 1_000_000, log=True)
+    near: float = probability(0.0, 1e-3, 1, log=True)
+    small: bool = parameter(False)
+
+    grown: float
+    is_small: bool
+    small_lead: int  # Evaluations of small tries, less those of large ones
+    earlier_best: float
+    try_best: float
+    idle: int  # Evaluations since `try_best` fell
+    watched: int  # Evaluations in this window
+    lowest: float  # Of the best costs of this window's batches
+    highest: float
+
+    def start(self, run: Run) -> None:
+        self.grown, self.is_small, self.small_lead = 1.0, False, 0
+        _begin(self, self.search, run, min(self.every or self.budget, self.budget))
+        _watch_anew(self, np.inf)
+
+    def tell(self, run: Run, batch: Batch) -> None:
+        search = self.search
+        note_best(self.best, batch)
+        inform(search, run, batch)
+        if _is_stuck(self, run, batch) | search.finished or search.spent >= search.budget:
+            _try_again(self, run)
+
+
+@inlined
+def _watch_anew(self: Restart, earlier_best: float) -> None:
+    self.earlier_best, self.try_best, self.idle = earlier_best, np.inf, 0
+    self.watched, self.lowest, self.highest = 0, np.inf, -np.inf
+
+
+@inlined
+def _is_stuck(self: Restart, run: Run, batch: Batch) -> bool:
+    cost, window = batch.cost[argmin(batch.cost)], 30 * run.dim + 10 * batch.size
+    self.idle = 0 if cost < self.try_best else self.idle + batch.size
+    self.try_best, self.lowest, self.highest = min(cost, self.try_best), min(cost, self.lowest), max(cost, self.highest)
+    self.watched += batch.size
+    if self.watched < window:
+        return False
+    variation = self.highest - self.lowest
+    level = max(1e-13 * abs(self.lowest), self.hope * (self.try_best - self.earlier_best))
+    self.watched, self.lowest, self.highest = 0, np.inf, -np.inf
+    return variation <= level or self.idle > self.patience * window
+
+
+@compiled
+def _try_again(self: Restart, run: Run) -> None:
+    spent, left = self.search.spent, max(self.budget - self.spent, 1)
+    budget = min(self.every or left, left) if self.spent < self.budget else self.every or self.budget
+    if self.grown > 1:  # The first try counts for neither side.
+        self.small_lead += spent if self.is_small else -spent
+    self.is_small = self.small and self.small_lead < 0
+    if self.is_small:
+        growth = self.growth * max(1.0, self.grown / 2) ** (uniform(run) ** 2)
+        origin = self.best.x[: run.dim * (self.near > 0)]
+        launch(self.search, run, origin, 0, (self.near or 1.0) * 10 ** (-2 * uniform(run)), growth, budget)
+    else:
+        self.grown = min(self.grown * self.grow, _MOST_GROWTH)
+        _resume(self, self.search, run, self.near, False, self.growth * self.grown, budget)
+    _watch_anew(self, self.best.cost)
