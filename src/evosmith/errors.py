@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from operator import index
 from typing import Any, TypeVar, cast
@@ -27,6 +28,20 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
         return InputError(f"unknown {what} {name!r}; did you mean {by_folded[nearest[0]]!r}?")
     choices = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
     return InputError(f"unknown {what} {name!r}; " + (f"choose from {choices}" if names else "there are none"))
+
+
+def missing_extra(extra: str, purpose: str) -> InputError:
+    """The error for an optional dependency that is not installed. `purpose` is what needs it."""
+    return InputError(f'{purpose} needs the extra {extra!r}; in a clone of evosmith, run: pip install ".[{extra}]"')
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file's, a line's or a key's name before any InputError from within."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error.__cause__
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:

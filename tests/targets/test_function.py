@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 
 from evosmith.errors import InputError
+from evosmith.study.fingerprint import fingerprint
 from evosmith.targets.function import FileTarget, FunctionTarget
 
 
@@ -27,7 +28,7 @@ def test_bound_arguments_are_part_of_a_targets_identity():
     def run(config, *, scale):
         return scale
 
-    assert FunctionTarget(partial(run, scale=1)).identity != FunctionTarget(partial(run, scale=2)).identity
+    assert len({fingerprint(FunctionTarget(partial(run, scale=scale)).identity) for scale in (1, 2, 2)}) == 2
 
 
 def test_a_file_target_follows_its_code_but_not_its_comments(tmp_path):

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evosmith.api.tuning import prepare, tune
-from evosmith.errors import InputError, StudyError
+from evosmith.errors import InputError, StudyError, located
 from evosmith.formats.breed_study import BreedStudy
-from evosmith.formats.toml import StudyTable, located, read_toml
+from evosmith.formats.toml import StudyTable, read_toml
 from evosmith.formats.tune_study import TuneStudy
 from evosmith.study import Request, Run
 from evosmith.study.run import make_run

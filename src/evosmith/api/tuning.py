@@ -44,6 +44,7 @@ def tune(
     dominance: str = "weak",
     deterministic: bool = False,
     batch: int | None = None,
+    initial: Sequence[Mapping[str, Any]] = (),
     progress: bool = False,
 ) -> TuneResult:
     """Find the config with the lowest mean cost, and confirm it on fresh seeds.
@@ -90,6 +91,7 @@ def tune(
         dominance=dominance,
         deterministic=deterministic,
         batch=batch,
+        initial=initial,
     )
     task.require_budget(runs)
     workers = count_workers(runnable, workers)

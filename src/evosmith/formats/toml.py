@@ -2,16 +2,14 @@
 
 import os
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from evosmith.errors import InputError, unknown
+from evosmith.files import read_text
 
-MAX_BYTES = 10 * 2**20
 _ERRORS_SHOWN = 5
 
 
@@ -47,31 +45,9 @@ class StudyTable(Table):
 T = TypeVar("T", bound=Table)
 
 
-@contextmanager
-def located(place: object) -> Iterator[None]:
-    """Put a file's or a key's name before any InputError from within."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from error.__cause__
-
-
 def beside(source: str, folder: Path) -> str | Path:
     """The file of this name in the study's folder, if there is one; otherwise the text, as a name or an expression."""
     return folder / source if os.path.isfile(folder / source) else source  # noqa: PTH113  (a long name must not raise)
-
-
-def read_text(file: Path) -> str:
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MB")
-        return data.decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        raise InputError(f"byte {error.start} is not UTF-8; save the file as UTF-8 text") from None
 
 
 def read_toml(file: Path, *models: type[T]) -> T:

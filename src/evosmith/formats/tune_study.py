@@ -5,9 +5,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from evosmith.errors import InputError, unknown
+from evosmith.errors import InputError, located, unknown
 from evosmith.formats.problem_table import ProblemTable, expand
-from evosmith.formats.toml import StudyTable, Table, beside, located
+from evosmith.formats.toml import StudyTable, Table, beside
 from evosmith.space import Choice, Float, Int, Parameter
 from evosmith.study import Target
 from evosmith.targets.function import FileTarget

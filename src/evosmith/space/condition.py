@@ -9,12 +9,12 @@ import keyword
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from evosmith.errors import InputError, unknown
+from evosmith.space.formula import Formula, Node, Operation, Reference
 from evosmith.space.parameters import Choice, Parameter
 
 MAX_LENGTH = 10_000
@@ -37,43 +37,29 @@ _ARITHMETIC: dict[type, np.ufunc] = {
     ast.Mod: np.mod,
     ast.Pow: np.power,
 }
+_FUNCTIONS: dict[str, np.ufunc] = {
+    "min": np.minimum,
+    "max": np.maximum,
+    "floor": np.floor,
+    "ceil": np.ceil,
+    "trunc": np.trunc,
+    "round": np.rint,
+}
 
 
-@dataclass(frozen=True)
-class Reference:
-    """A parameter's column of codes, or what `table` gives for each code."""
-
-    column: int
-    table: tuple[float, ...] | None = None
-
-
-@dataclass(frozen=True)
-class Operation:
-    """A NumPy function folded over its operands."""
-
-    function: np.ufunc
-    operands: tuple["Node", ...]
-
-
-Node = float | Reference | Operation
-
-
-@dataclass(frozen=True)
-class Condition:
-    text: str
-    tree: Node
-    columns: frozenset[int]
-
-    def holds(self, points: np.ndarray) -> np.ndarray:
-        """Where it is true, for points of shape (n, parameters) that hold NaN for inactive parameters."""
-        with np.errstate(all="ignore"):
-            return np.broadcast_to(_evaluate(self.tree, points) == 1, len(points))
-
-
-def parse_condition(text: str, parameters: Mapping[str, Parameter]) -> Condition:
+def parse_condition(text: str, parameters: Mapping[str, Parameter]) -> Formula:
     """Read Python's comparisons, `in`, arithmetic, `and`, `or` and `not`. Backticks quote any parameter name."""
+    return _parse(text, parameters, _Reader.truth, "base == 'best' and size > 10")
+
+
+def parse_bound(text: str, parameters: Mapping[str, Parameter]) -> Formula:
+    """Read arithmetic on parameters."""
+    return _parse(text, parameters, _Reader.number, "min(size / 2, 10)")
+
+
+def _parse(text: str, parameters: Mapping[str, Parameter], read: Callable[..., Node], example: str) -> Formula:
     if not isinstance(text, str) or len(text) > MAX_LENGTH:
-        raise InputError(f'a condition is a string of at most {MAX_LENGTH:,} characters, such as "x > 1"')
+        raise InputError(f'expected a string of at most {MAX_LENGTH:,} characters, such as "{example}"')
     columns = {name: column for column, name in enumerate(parameters)}
     used: set[int] = set()
 
@@ -85,35 +71,23 @@ def parse_condition(text: str, parameters: Mapping[str, Parameter]) -> Condition
 
     try:
         syntax = ast.parse(rename(text, identifier).replace("\n", " ").strip(), mode="eval").body
-        tree = _Reader(list(parameters.items())).truth(syntax, 0)
+        tree = read(_Reader(list(parameters.items())), syntax, 0)
     except InputError as error:
         raise InputError(f"in {text[:200]!r}: {error}") from None
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
-        raise InputError(f"cannot read {text[:200]!r}; write it like \"base == 'best' and size > 10\"") from None
-    return Condition(text, tree, frozenset(used))
+        raise InputError(f'cannot read {text[:200]!r}; write it like "{example}"') from None
+    return Formula(text, tree, frozenset(used))
 
 
 def rename(text: str, replacement: Callable[[str], str]) -> str:
     """A condition's text with each parameter name, bare or quoted, replaced."""
 
     def replace(word: re.Match[str]) -> str:
-        bare = word["bare"] and not keyword.iskeyword(word["bare"])
+        called = word["bare"] in (*_FUNCTIONS, "active") and text[word.end() :].lstrip().startswith("(")
+        bare = word["bare"] and not keyword.iskeyword(word["bare"]) and not called
         return replacement(word["quoted"] or word["bare"]) if word["quoted"] or bare else word[0]
 
     return _WORD.sub(replace, text)
-
-
-def _evaluate(node: Node, points: np.ndarray) -> Any:
-    if isinstance(node, Reference):
-        codes = points[:, node.column]
-        return codes if node.table is None else np.interp(codes, range(len(node.table)), node.table) + 0 * codes
-    if not isinstance(node, Operation):
-        return node
-    operands = [_evaluate(operand, points) for operand in node.operands]
-    result = reduce(node.function, operands)
-    if node.function in _COMPARISONS.values():
-        return np.where(np.isnan(operands[0]) | np.isnan(operands[1]), 0.5, result)
-    return result
 
 
 def _negation(node: Node) -> Node:
@@ -137,6 +111,8 @@ class _Reader:
             case ast.Compare(left, ops, rights):
                 links = zip([left, *rights], ops, rights, strict=False)
                 return Operation(np.minimum, tuple(self.comparison(*link, nesting) for link in links))
+            case ast.Call(ast.Name("active"), [ast.Name() as name], []):
+                return Operation(np.isfinite, (Reference(_column(name)),))
             case ast.Constant(bool(value)):
                 return float(value)
             case ast.Name() if (choice := self.choice(node)) and all(isinstance(v, bool) for v in choice.values):
@@ -178,6 +154,11 @@ class _Reader:
                 return Operation(np.subtract, (0.0, self.number(operand, nesting)))
             case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
                 return Operation(_ARITHMETIC[type(op)], (self.number(left, nesting), self.number(right, nesting)))
+            case ast.Call(ast.Name(called), [first, *others], []) if called in _FUNCTIONS:
+                if bool(others) != (_FUNCTIONS[called].nin == 2):
+                    raise InputError(f"{called} takes {'one number' if others else 'two or more numbers'}")
+                operands = tuple(self.number(operand, nesting) for operand in (first, *others))
+                return Operation(_FUNCTIONS[called], operands)
             case ast.Name():
                 name, parameter = self.parameters[_column(node)]
                 if not isinstance(parameter, Choice):
@@ -185,7 +166,7 @@ class _Reader:
                 if _numeric(parameter):
                     return Reference(_column(node), tuple(np.array(parameter.values, dtype=float)))
                 raise InputError(f"{name!r} is not a number; use ==, != or in, or make it an ordered Choice")
-        raise InputError("expected a number, a parameter, or arithmetic with + - * / % **")
+        raise InputError(f"expected a number, a parameter, or arithmetic with + - * / % ** {' '.join(_FUNCTIONS)}")
 
     def choice(self, node: ast.expr) -> Choice | None:
         parameter = self.parameters[_column(node)][1] if isinstance(node, ast.Name) else None

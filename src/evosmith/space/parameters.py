@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
 from numbers import Real
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -33,6 +33,8 @@ class _Number:
     start: float | None = None
     depth: int | None = None
     when: str | None = None
+    at_least: str | None = None
+    at_most: str | None = None
 
     def __post_init__(self) -> None:
         place = f"{type(self).__name__}({self.low!r}, {self.high!r})"
@@ -43,6 +45,7 @@ class _Number:
                 raise InputError("low is above high; swap them")
             if self.log and self.low <= 0:
                 raise InputError("a log scale needs low above 0")
+            self._check_digits()
             for name in ("default", "start"):
                 if getattr(self, name) is not None:
                     object.__setattr__(self, name, self.value(self.code(getattr(self, name), name)))
@@ -50,6 +53,9 @@ class _Number:
                 whole_number("depth", self.depth, 0, 1000)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
+
+    def _check_digits(self) -> None:
+        """Only a Float has them."""
 
     def _checked(self, name: str, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, Real) or not abs(cast(float, value)) <= 1e300:
@@ -63,9 +69,9 @@ class _Number:
         scaled = self._scale(low) + unit * (self._scale(high) - self._scale(low))
         return np.clip(np.exp(scaled) if self.log else scaled, low, high)
 
-    def _share(self, codes: Any, low: float, high: float) -> Any:
+    def _share(self, codes: Any, low: Any, high: Any) -> Any:
         width = self._scale(high) - self._scale(low)
-        return (self._scale(codes) - self._scale(low)) / width if width else np.full(np.shape(codes), 0.5)
+        return np.where(width, (self._scale(codes) - self._scale(low)) / np.where(width, width, 1), 0.5)
 
     @property
     def interval(self) -> Interval:
@@ -98,14 +104,27 @@ class Float(_Number):
 
     `default` is the value to beat (the centre unless given), `start` where a search holds the parameter until it
     first splits it (`default`), `depth` how often it may be split (unlimited), and `when` the condition under
-    which it is active.
+    which it is active. `at_least` and `at_most` narrow the range by arithmetic on other parameters, such as
+    "size / 2". `digits` rounds every value to so many decimal places.
     """
+
+    _: KW_ONLY
+    digits: int | None = None
+
+    def _check_digits(self) -> None:
+        if self.digits is not None:
+            whole_number("digits", self.digits, 0, 15)
+            if self.interval != (self.value(self.low), self.value(self.high)):
+                raise InputError(f"the bounds have more decimal places than digits = {self.digits}; raise digits")
+
+    def value(self, code: float) -> float:
+        return float(code) if self.digits is None else round(float(code), self.digits) + 0.0
 
     def from_unit(self, unit: np.ndarray, interval: Interval) -> np.ndarray:
         return self._between(unit, *interval)
 
-    def to_unit(self, codes: np.ndarray) -> np.ndarray:
-        return self._share(codes, *self.interval)
+    def to_unit(self, codes: np.ndarray, interval: Interval | None = None) -> np.ndarray:
+        return self._share(codes, *(interval or self.interval))
 
     def split(self, interval: Interval, children: int) -> list[Interval]:
         """Equal parts of an interval, or the interval alone when it is too narrow to divide."""
@@ -113,12 +132,14 @@ class Float(_Number):
         cuts = [low, *self._between(np.arange(1, children) / children, low, high).tolist(), high]
         parts = list(pairwise(cuts))
         wide = np.ptp(self.to_unit(np.array(interval))) > _FINEST and all(left < right for left, right in parts)
-        return parts if wide else [interval]
+        return parts if wide and (self.digits is None or high - low > 10.0**-self.digits) else [interval]
 
 
 @dataclass(frozen=True)
 class Int(_Number):
     """A whole-number parameter from `low` to `high`, both included. Its options are those of `Float`."""
+
+    digits: ClassVar[int] = 0
 
     def _checked(self, name: str, value: Any) -> int:
         whole = int(value) if isinstance(value, float) and value.is_integer() else value
@@ -131,8 +152,9 @@ class Int(_Number):
         low, high = interval
         return np.clip(np.floor(self._between(unit, low - 0.5, high + 0.5) + 0.5), low, high)
 
-    def to_unit(self, codes: np.ndarray) -> np.ndarray:
-        return self._share(codes, self.low - 0.5, self.high + 0.5)
+    def to_unit(self, codes: np.ndarray, interval: Interval | None = None) -> np.ndarray:
+        low, high = interval or self.interval
+        return self._share(codes, low - 0.5, high + 0.5)
 
     def split(self, interval: Interval, children: int) -> list[Interval]:
         """Disjoint, closed and non-empty parts of an interval, as equal as whole numbers allow."""

@@ -1,32 +1,40 @@
 """A space: named parameters, the conditions that switch them on, and the combinations that are forbidden."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
 
-from evosmith.errors import InputError, unknown
-from evosmith.space.condition import Condition, parse_condition, rename
+from evosmith.errors import InputError, located, unknown
+from evosmith.space.condition import parse_bound, parse_condition, rename
+from evosmith.space.formula import Formula
 from evosmith.space.parameters import Choice, Config, Float, Int, Parameter
 
 MAX_PARAMETERS = 1000
 ALGORITHM = "algorithm"
+_BOUNDS = ("at_least", "at_most")
+_TRIES = 2000
 
 
 class Space:
     """Maps between configs, points and the unit cube.
 
     A config is a dict without its inactive parameters. A point is a row of codes, one for every parameter, active
-    or not; arrays of points and of unit coordinates have the shape (n, parameters).
+    or not; arrays of points and of unit coordinates have the shape (n, parameters). Any point gives a config
+    that keeps to `digits`, `at_least` and `at_most`; where those two leave no value, the point is forbidden.
+
+    With `move_default`, a forbidden default config is not an error, and gives way to an allowed one near it.
 
     >>> space = Space({"base": Choice(["rand", "best"]), "p": Float(0, 1, when="base == 'best'")})
     >>> space.configs(space.from_unit(np.array([[0.1, 0.25], [0.9, 0.25]])))
     [{'base': 'rand'}, {'base': 'best', 'p': 0.25}]
     """
 
-    def __init__(self, parameters: Mapping[str, Parameter], forbidden: Iterable[str] = ()) -> None:
+    def __init__(
+        self, parameters: Mapping[str, Parameter], forbidden: Iterable[str] = (), *, move_default: bool = False
+    ) -> None:
         if not isinstance(parameters, Mapping) or not 1 <= len(parameters) <= MAX_PARAMETERS:
             raise InputError(f"a space is a dict of 1 to {MAX_PARAMETERS:,} parameters, such as {{'x': Float(0, 1)}}")
         for name, parameter in parameters.items():
@@ -37,19 +45,18 @@ class Space:
         self.parameters = dict(parameters)
         self.names = tuple(parameters)
         self.kinds = tuple(parameters.values())
-        self._conditions = {
-            column: self._parse(f"`when` of parameter {name!r}", parameter.when)
-            for column, (name, parameter) in enumerate(parameters.items())
-            if parameter.when is not None
-        }
-        rules = [forbidden] if isinstance(forbidden, str) else forbidden
-        self._rules = [self._parse("forbidden", rule) for rule in rules]
+        self._conditions = self._formulas("when", parse_condition)
+        self._least, self._most = (self._formulas(bound, parse_bound) for bound in _BOUNDS)
+        with located("forbidden"):
+            rules = [forbidden] if isinstance(forbidden, str) else forbidden
+            self._rules = [parse_condition(rule, parameters) for rule in rules]
         self.order = self._dependency_order()
-        default = self.points([{}])
-        self.default: Config = self.configs(default)[0]
-        for rule in self._rules:
-            if rule.holds(self._masked(default))[0]:
-                raise InputError(f"{rule.text!r} forbids the default config {self.default}; give allowed defaults")
+        self._dependent = {*self._least, *self._most}
+        rounded = {i for i, kind in enumerate(self.kinds) if isinstance(kind, Float) and kind.digits is not None}
+        self._adjusted = rounded | self._dependent
+        if move_default and self.forbidden(self.points([{}]))[0]:
+            self._move_default()
+        self.default = self._allowed({}, "the default config", "; give allowed defaults")
 
     @classmethod
     def of_algorithms(cls, spaces: Mapping[str, "Space"]) -> "Space":
@@ -58,7 +65,11 @@ class Space:
         forbidden = []
         for algorithm, space in spaces.items():
             for name, parameter in space.parameters.items():
-                parameters[f"{algorithm}.{name}"] = replace(parameter, when=_only_for(algorithm, parameter.when))
+                bounds: dict[str, Any] = {
+                    bound: _within(algorithm, text) for bound in _BOUNDS if (text := getattr(parameter, bound, None))
+                }
+                when = _only_for(algorithm, parameter.when)
+                parameters[f"{algorithm}.{name}"] = replace(parameter, when=when, **bounds)
             forbidden += [_only_for(algorithm, rule) for rule in space.rules]
         return cls(parameters, forbidden)
 
@@ -73,16 +84,44 @@ class Space:
         """The conditions that forbid a config."""
         return [rule.text for rule in self._rules]
 
+    @property
+    def conditional(self) -> dict[str, frozenset[str]]:
+        """Each parameter that may be inactive, with the conditions on which that depends."""
+        found: dict[int, frozenset[str]] = {}
+        for column in self.order:
+            own = [self._conditions[column].text] if column in self._conditions else []
+            bounds = [formulas[column] for formulas in (self._least, self._most) if column in formulas]
+            found[column] = frozenset(own).union(*(found[read] for bound in bounds for read in bound.columns))
+        return {self.names[column]: texts for column, texts in found.items() if texts}
+
+    @property
+    def switches(self) -> set[str]:
+        """The parameters on which others' activity or ranges depend."""
+        formulas = (*self._conditions.values(), *self._least.values(), *self._most.values())
+        return {self.names[column] for formula in formulas for column in formula.columns}
+
     def column(self, name: str) -> int:
         if name not in self.parameters:
             raise unknown("parameter", name, self.names)
         return self.names.index(name)
 
     def from_unit(self, unit: np.ndarray) -> np.ndarray:
-        return np.column_stack([kind.from_unit(unit[:, i], kind.interval) for i, kind in enumerate(self.kinds)])
+        """A parameter with a dependent range is placed within the range that it has at each point."""
+        points = np.column_stack([kind.from_unit(unit[:, i], kind.interval) for i, kind in enumerate(self.kinds)])
+        if not self._adjusted:
+            return points
+        settled = self._settle(points, unit)[0]
+        return np.where(np.isnan(settled), points, settled)
 
     def to_unit(self, points: np.ndarray) -> np.ndarray:
-        return np.column_stack([kind.to_unit(points[:, i]) for i, kind in enumerate(self.kinds)])
+        unit = np.column_stack([kind.to_unit(points[:, i]) for i, kind in enumerate(self.kinds)])
+        masked = self._masked(points) if self._dependent else points
+        for column in self._dependent:
+            kind: Any = self.kinds[column]
+            with np.errstate(all="ignore"):
+                within = kind.to_unit(masked[:, column], self._range(column, masked))
+            unit[:, column] = np.where(np.isnan(within), unit[:, column], np.clip(within, 0, 1))
+        return unit
 
     def active(self, points: np.ndarray) -> np.ndarray:
         """Which parameters are active at each point: booleans of shape (n, parameters)."""
@@ -90,8 +129,8 @@ class Space:
 
     def forbidden(self, points: np.ndarray) -> np.ndarray:
         """Which points a rule forbids: booleans of shape (n,)."""
-        masked = self._masked(points)
-        return np.any([np.zeros(len(points), bool), *(rule.holds(masked) for rule in self._rules)], axis=0)
+        masked, empty = self._settle(points)
+        return np.any([empty, *(rule.holds(masked) for rule in self._rules)], axis=0)
 
     def configs(self, points: np.ndarray) -> list[Config]:
         named = self.parameters.items()
@@ -109,6 +148,18 @@ class Space:
                 point[column] = self.kinds[column].code(value, f"{name} value")
         return points
 
+    def complete(self, config: Mapping[str, Any]) -> Config:
+        """A user's config, checked, with defaults for what it leaves out and without its inactive parameters."""
+        complete = self._allowed(config, "the config", "")
+        for name, value in config.items():
+            kind = self.parameters[name]
+            if name in complete and complete[name] != kind.value(kind.code(value)):
+                raise InputError(f"{name} value {value!r} is outside the range that the other values leave it")
+        return complete
+
+    def with_defaults(self, config: Mapping[str, Any]) -> "Space":
+        return Space(_defaulted(self.parameters, config), self.rules)
+
     def to_json(self) -> dict[str, Any]:
         parameters = [
             {"name": name, "type": type(kind).__name__.lower()}
@@ -118,31 +169,79 @@ class Space:
         return {"parameters": parameters, "forbidden": self.rules}
 
     def _masked(self, points: np.ndarray) -> np.ndarray:
-        """A copy of the points with NaN for each inactive parameter."""
-        masked = np.array(points, dtype=float)
+        return self._settle(points)[0]
+
+    def _settle(self, points: np.ndarray, unit: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The points rounded, within their ranges and with NaN where inactive; and where a range is empty."""
+        masked, empty = np.array(points, dtype=float), np.zeros(len(points), bool)
         for column in self.order:
             if column in self._conditions:
                 masked[~self._conditions[column].holds(masked), column] = np.nan
-        return masked
+            if column in self._adjusted:
+                kind: Any = self.kinds[column]
+                codes, (low, high) = masked[:, column], self._range(column, masked)
+                empty |= (low > high) & ~np.isnan(codes)
+                low, high = np.minimum(low, kind.high), np.maximum(high, kind.low)
+                if unit is not None:
+                    codes = kind.from_unit(unit[:, column], (low, high)) + 0 * codes
+                masked[:, column] = np.clip(codes if kind.digits is None else codes.round(kind.digits), low, high)
+        return masked, empty
 
-    def _parse(self, place: str, text: str) -> Condition:
-        try:
-            return parse_condition(text, self.parameters)
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from None
+    def _range(self, column: int, masked: np.ndarray) -> tuple[Any, Any]:
+        """A number's least and greatest value at each point; NaN where a bound reads an inactive parameter."""
+        kind: Any = self.kinds[column]
+        low = np.maximum(kind.low, self._least[column].values(masked)) if column in self._least else kind.low
+        high = np.minimum(kind.high, self._most[column].values(masked)) if column in self._most else kind.high
+        if kind.digits is None or column not in self._dependent:
+            return low, high
+        scale = 10.0**kind.digits
+        return np.ceil(np.round(low * scale, 6)) / scale, np.floor(np.round(high * scale, 6)) / scale
+
+    def _allowed(self, given: Mapping[str, Any], what: str, advice: str) -> Config:
+        point = self.points([given])
+        (config,), (masked, empty) = self.configs(point), self._settle(point)
+        causes = [repr(rule.text) for rule in self._rules if rule.holds(masked)[0]]
+        if causes or empty[0]:
+            raise InputError(f"{causes[0] if causes else 'an empty dependent range'} forbids {what} {config}{advice}")
+        return config
+
+    def _move_default(self) -> None:
+        points = self.from_unit(np.random.default_rng(0).random((_TRIES, len(self))))
+        points = points[~self.forbidden(points)]
+        if len(points):
+            nearest = points[abs(self.to_unit(points) - self.to_unit(self.points([{}]))).sum(axis=1).argmin()]
+            values = {name: kind.value(nearest[i]) for i, (name, kind) in enumerate(self.parameters.items())}
+            self.parameters = _defaulted(self.parameters, values)
+            self.kinds = tuple(self.parameters.values())
+
+    def _formulas(self, option: str, parse: Callable[..., Formula]) -> dict[int, Formula]:
+        formulas = {}
+        for column, (name, kind) in enumerate(self.parameters.items()):
+            if (text := getattr(kind, option, None)) is not None:
+                with located(f"`{option}` of parameter {name!r}"):
+                    formulas[column] = parse(text, self.parameters)
+        return formulas
 
     def _dependency_order(self) -> tuple[int, ...]:
-        """The columns, each after those that its condition reads."""
+        """The columns, each after those that its condition and its bounds read."""
         sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(range(len(self)), ()))
-        for column, condition in self._conditions.items():
-            sorter.add(column, *sorted(condition.columns))
+        for column, formula in (*self._conditions.items(), *self._least.items(), *self._most.items()):
+            sorter.add(column, *sorted(formula.columns))
         try:
             return tuple(sorter.static_order())
         except CycleError as error:
             cycle = " -> ".join(self.names[column] for column in error.args[1])
-            raise InputError(f"the `when` conditions form a cycle, {cycle}; remove one of them") from None
+            raise InputError(f"the conditions and bounds form a cycle, {cycle}; remove one of them") from None
 
 
 def _only_for(algorithm: str, condition: str | None) -> str:
     chosen = f"{ALGORITHM} == {algorithm!r}"
-    return chosen if condition is None else f"{chosen} and ({rename(condition, lambda name: f'`{algorithm}.{name}`')})"
+    return chosen if condition is None else f"{chosen} and ({_within(algorithm, condition)})"
+
+
+def _within(algorithm: str, text: str) -> str:
+    return rename(text, lambda name: f"`{algorithm}.{name}`")
+
+
+def _defaulted(parameters: Mapping[str, Parameter], config: Mapping[str, Any]) -> dict[str, Parameter]:
+    return {name: replace(kind, default=config[name]) if name in config else kind for name, kind in parameters.items()}

@@ -19,7 +19,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evosmith.errors import InputError, StudyError, whole_number
-from evosmith.study.fingerprint import fingerprint
+from evosmith.study.fingerprint import Fingerprint
+from evosmith.study.history import History, Packed
 from evosmith.study.run import Reply, Request, Run
 from evosmith.study.store import Store, open_store
 
@@ -33,43 +34,42 @@ _PRIME = 2**31 - 1
 
 @dataclass
 class Ticket:
-    """A planned batch."""
+    """A planned batch. It alone holds its runs unpacked, so a job that lets go of it frees them."""
 
+    number: int
     stage: str
     positions: range
+    runs: list[Run | None]
     missing: int
 
 
 class Ledger:
     """The plan of a study and its finished runs.
 
-    `budgets` holds the study's total at the end of each round. `status` is the job's line for a progress bar.
+    `budgets` holds the study's total at the end of each round, and `planned` the runs that the job has planned so
+    far. `status` is the job's line for a progress bar.
     """
 
-    def __init__(self, store: Store, seed: int, budgets: Sequence[int]) -> None:
+    def __init__(self, store: Store, seed: int, budgets: Sequence[int], fingerprint: Fingerprint) -> None:
         self.seed = seed
         self.budgets = tuple(budgets)
+        self.planned = 0
         self.finished = 0
         self.stage = ""
         self.status = ""
         self._store = store
-        self._runs: list[Run | None] = []
+        self._fingerprint = fingerprint
+        self._batches: list[Ticket | Packed] = []
         self._pending: dict[int, tuple[Ticket, Request]] = {}
         self._unasked: list[tuple[int, Request]] = []
-        self._batches = 0
         self._decisions = 0
         self._succeeded = store.has_success()
         self._multiplier = int(np.random.default_rng(seed).integers(1, _PRIME))
 
     @property
-    def planned(self) -> int:
-        """How many runs the job has planned so far."""
-        return len(self._runs)
-
-    @property
-    def history(self) -> list[Run]:
+    def history(self) -> History:
         """The finished runs, in the order of the plan."""
-        return [run for run in self._runs if run is not None]
+        return History(Packed.of(batch.runs) if isinstance(batch, Ticket) else batch for batch in self._batches)
 
     def seeds(self, count: int) -> list[int]:
         """Seeds, from 1 to 2^31 - 2, for the next batch. No other batch gets them if it has `count` runs or more."""
@@ -78,27 +78,29 @@ class Ledger:
 
     def rng(self, *labels: int) -> np.random.Generator:
         """A generator that depends only on the study's seed, the number of batches planned, and `labels`."""
-        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(self._batches, *labels)))
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(len(self._batches), *labels)))
 
     def plan(self, stage: str, propose: Callable[[], Sequence[Request]]) -> Ticket:
         """Register the next batch. `propose` is not called if the batch is stored, so it must change no state."""
-        if (stored := self._store.batch(self._batches)) is None:
-            self._store.put_batch(self._batches, stage, propose())
-            stored = self._store.batch(self._batches)  # read back, so that a resumed job sees the same values
+        number = len(self._batches)
+        if (stored := self._store.batch(number)) is None:
+            self._store.put_batch(number, stage, propose())
+            stored = self._store.batch(number)  # read back, so that a resumed job sees the same values
         if stored is None or stored[0] != stage:
             raise StudyError(f"{self._store.folder} was planned by another version of evosmith; use a new folder")
-        self._batches += 1
         requests = stored[1]
-        ticket = Ticket(stage, range(self.planned, self.planned + len(requests)), 0)
+        ticket = Ticket(number, stage, range(self.planned, self.planned + len(requests)), [], 0)
         replies = self._store.replies(ticket.positions)
         for position, request in zip(ticket.positions, requests, strict=True):
             if position in replies:
-                self._runs.append(Run.of(stage, request, replies[position]))
+                ticket.runs.append(Run.of(stage, request, replies[position]))
             else:
-                self._runs.append(None)
+                ticket.runs.append(None)
                 self._pending[position] = (ticket, request)
                 self._unasked.append((position, request))
                 ticket.missing += 1
+        self._batches.append(ticket if ticket.missing else Packed.of(ticket.runs))
+        self.planned += len(requests)
         self.finished += len(replies)
         return ticket
 
@@ -107,7 +109,7 @@ class Ledger:
         self.stage = ticket.stage
         while ticket.missing:
             yield
-        return [run for run in self._runs[ticket.positions.start : ticket.positions.stop] if run is not None]
+        return [run for run in ticket.runs if run is not None]
 
     def decide(self, compute: Callable[[], T]) -> T:
         """Make a costly decision once, as plain JSON data other than None; a resumed job reads it back."""
@@ -124,24 +126,36 @@ class Ledger:
 
     def tell(self, replies: Sequence[tuple[int, Reply]]) -> None:
         """Record finished runs, in any order."""
+        if not self._succeeded and any(reply.error is None for _, reply in replies):
+            self.note_state(files=True)
+            self._succeeded = True
         self._store.put_replies(replies)
         for position, reply in replies:
             ticket, request = self._pending.pop(position)
-            self._runs[position] = Run.of(ticket.stage, request, reply)
-            self._succeeded |= reply.error is None
+            ticket.runs[position - ticket.positions.start] = Run.of(ticket.stage, request, reply)
             ticket.missing -= 1
+            if not ticket.missing:
+                self._batches[ticket.number] = Packed.of(ticket.runs)
         self.finished += len(replies)
-        if not self._succeeded and self.planned >= _FIRST_RUNS and all(self._runs[:_FIRST_RUNS]):
+        if not self._succeeded and next(iter(self._pending), self.planned) >= _FIRST_RUNS:
             self.require_success()
 
     def require_success(self) -> None:
         """Stop a study whose runs have all failed."""
-        if self.finished and not self._succeeded:
-            first = self.history[0]
+        if not self._succeeded and (first := self.history.first_failure):
             raise StudyError(
                 f"the first {self.finished} runs all failed. The first, with config {first.config} and seed "
                 f"{first.seed}, gave: {first.error}"
             )
+
+    def note_state(self, *, files: bool) -> None:
+        """Remember what the runs themselves have changed, which therefore says nothing about the study's identity.
+
+        Files are judged once, at the first success: a later change may be the user's edit.
+        """
+        known = set(self._store.note("state") or ())
+        if new := self._fingerprint.changed_by_runs(files=files) - known:
+            self._store.put_note("state", sorted(known | new))
 
     def save_result(self, result: Any) -> None:
         """Keep the job's answer, as JSON, in the study's folder."""
@@ -160,15 +174,16 @@ def open_ledger(
     seed, runs = whole_number("seed", seed, 0, 2**63 - 1), whole_number("runs", runs, 1, MAX_RUNS)
     if not isinstance(out, str | os.PathLike | None):
         raise InputError(f"out must be a folder's path, not {out!r}")
-    parts = {} if out is None else {name: fingerprint(part) for name, part in {**identity, "seed": seed}.items()}
+    fingerprint = Fingerprint({} if out is None else {**identity, "seed": seed})
+    parts = fingerprint.digests
     with open_store(None if out is None else Path(out)) as store:
         if not store.has_success():
             store.clear()
             store.put_note("fingerprint", parts)
-        stored = store.note("fingerprint")
-        if changed := [name for name in {**stored, **parts} if stored.get(name) != parts.get(name)]:
+        stored, state = store.note("fingerprint"), set(store.note("state") or ())
+        if changed := [name for name in stored | parts if name not in state and stored.get(name) != parts.get(name)]:
             raise InputError(
-                f"{out} holds a study that differs in: {', '.join(changed)}. "
+                f"{out} holds a study that differs in: {', '.join(changed[:10])}. "
                 "Undo the change to resume it, or delete that folder or choose another to start afresh"
             )
         budgets = store.note("budgets") or []
@@ -180,4 +195,8 @@ def open_ledger(
         if runs not in budgets:
             budgets.append(runs)
             store.put_note("budgets", budgets)
-        yield Ledger(store, seed, budgets)
+        ledger = Ledger(store, seed, budgets, fingerprint)
+        try:
+            yield ledger
+        finally:
+            ledger.note_state(files=False)

@@ -20,6 +20,9 @@ class Target(Protocol):
     A target that releases the GIL runs in threads, by default on every core. If it also has a method `cancel()`,
     that is called from another thread when the study stops early, and the runs in flight should then return soon;
     what they return is thrown away.
+
+    A target with a true `outside` starts other programs, so it gets one worker by default. One with a true `cappable`
+    has its time as its cost: it takes a request's `limit` as a keyword, and raises `Capped` on reaching it.
     """
 
     @property
@@ -41,16 +44,32 @@ class Outcome:
     extra: Any = None
 
 
+class RunFailed(Exception):
+    """Raised by a target whose message says all that there is to say about a failed run."""
+
+
+class Capped(Exception):
+    """Raised by a target that stopped a run at its request's limit."""
+
+
+class Halt(Exception):
+    """Raised by a target when no config is to blame: the study stops with its argument, and the run is not stored."""
+
+
 class Request(NamedTuple):
-    """A run to be made. `instance` is a position in the study's list of instances."""
+    """A run to be made. `instance` is a position in the study's list of instances.
+
+    A cappable target stops the run after `limit` seconds, and any other target ignores that.
+    """
 
     config: dict[str, Any]
     instance: int
     seed: int
+    limit: float | None = None
 
 
 class Reply(NamedTuple):
-    """What came of a request: a cost or an error."""
+    """What came of a request: a cost, an error, or neither if the run was capped."""
 
     cost: Cost | None
     error: str | None = None
@@ -59,12 +78,13 @@ class Reply(NamedTuple):
 
 
 class Run(NamedTuple):
-    """A finished run. A failed one has an `error` and no `cost`."""
+    """A finished run. A failed one has an `error` and no `cost`. A capped one has neither: it needs over `limit`."""
 
     stage: str
     config: dict[str, Any]
     instance: int
     seed: int
+    limit: float | None
     cost: Cost | None
     error: str | None
     extra_json: str | None
@@ -79,6 +99,10 @@ class Run(NamedTuple):
         return self.error is not None
 
     @property
+    def capped(self) -> bool:
+        return self.cost is None and self.error is None
+
+    @property
     def extra(self) -> Any:
         """Decoded on demand, because a million decoded curves would not fit in memory."""
         return None if self.extra_json is None else json.loads(self.extra_json)
@@ -86,12 +110,22 @@ class Run(NamedTuple):
 
 def make_run(target: Target, instances: Sequence[Any], request: Request) -> Reply:
     """Call the target once. Whatever goes wrong in it becomes a failed run."""
+    cap = {"limit": request.limit} if request.limit is not None and getattr(target, "cappable", False) else {}
     began = time.perf_counter()
     try:
-        returned = target(dict(request.config), instances[request.instance], request.seed)
+        returned = target(dict(request.config), instances[request.instance], request.seed, **cap)
+    except Halt as halt:
+        raise halt.args[0] from None
+    except Capped:
+        return Reply(None, None, None, time.perf_counter() - began)
     except (Exception, SystemExit) as error:
-        return Reply(None, describe_failure(error), None, time.perf_counter() - began)
-    seconds = time.perf_counter() - began
+        message = str(error) if isinstance(error, RunFailed) else describe_failure(error)
+        return Reply(None, message, None, time.perf_counter() - began)
+    return reply_of(returned, time.perf_counter() - began)
+
+
+def reply_of(returned: Any, seconds: float) -> Reply:
+    """What a target returned, checked."""
     cost, extra = (returned.cost, returned.extra) if isinstance(returned, Outcome) else (returned, None)
     try:
         return Reply(_checked(cost), None, None if extra is None else json.dumps(extra, separators=(",", ":")), seconds)
@@ -110,7 +144,7 @@ def describe_failure(error: BaseException) -> str:
 
 
 def _checked(cost: Any) -> Cost:
-    if isinstance(cost, Mapping) and cost:
+    if not isinstance(cost, float) and isinstance(cost, Mapping) and cost:
         return {str(name): _finite(value) for name, value in cost.items()}
     return _finite(cost)
 

@@ -13,6 +13,8 @@ from evosmith.errors import InputError, StudyError
 from evosmith.study.run import Reply, Request
 
 FORMAT = 1
+_DATABASE = "study.sqlite"
+_RESULTS = ("result.json", "algorithm.txt")
 
 _SCHEMA = f"""
 BEGIN;
@@ -47,13 +49,13 @@ class Store:
         if row is None:
             return None
         configs = json.loads(row[1])
-        return row[0], [Request(configs[config], instance, seed) for config, instance, seed in json.loads(row[2])]
+        return row[0], [Request(configs[config], *rest) for config, *rest in json.loads(row[2])]
 
     def put_batch(self, number: int, stage: str, requests: Sequence[Request]) -> None:
         configs: dict[str, int] = {}
         rows = [
-            (configs.setdefault(json.dumps(config), len(configs)), int(instance), int(seed))
-            for config, instance, seed in requests
+            (configs.setdefault(json.dumps(config), len(configs)), int(instance), int(seed), limit and float(limit))
+            for config, instance, seed, limit in requests
         ]
         with self._sql:
             record = (number, stage, f"[{','.join(configs)}]", json.dumps(rows, separators=(",", ":")))
@@ -97,10 +99,11 @@ class Store:
 @contextmanager
 def open_store(folder: Path | None) -> Iterator[Store]:
     """The store in a study folder, locked against other processes; or one in memory."""
-    path = ":memory:" if folder is None else folder / "study.sqlite"
+    path = ":memory:" if folder is None else folder / _DATABASE
     with ExitStack() as stack:
         try:
             if folder is not None:
+                _refuse_to_overwrite(folder)
                 folder.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(folder / "study.lock", timeout=0))
             connection = stack.enter_context(closing(sqlite3.connect(path)))
@@ -112,13 +115,23 @@ def open_store(folder: Path | None) -> Iterator[Store]:
         try:
             yield Store(connection, folder)
         except sqlite3.Error as error:
-            raise StudyError(f"{path}: {error}; once that is put right, the same command goes on") from error
+            raise StudyError(
+                f"{path}: {error}. If the disk is full, make room: the stored runs are whole, and the same command "
+                "goes on"
+            ) from error
+
+
+def _refuse_to_overwrite(folder: Path) -> None:
+    if not (folder / _DATABASE).exists() and (taken := [name for name in _RESULTS if (folder / name).exists()]):
+        raise InputError(f"{folder} holds no study, and one would overwrite its {taken[0]}; choose another folder")
 
 
 def _prepare(connection: sqlite3.Connection, path: Path | str) -> None:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version not in (0, FORMAT):
         raise InputError(f"{path} has format {version}, and this evosmith reads {FORMAT}; use the one that wrote it")
+    if version == 0 and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise InputError(f"{path} is another program's database; choose another folder")
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = NORMAL")  # a killed process loses nothing; a power cut, the last runs
     if version == 0:

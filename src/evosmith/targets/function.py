@@ -3,9 +3,7 @@
 import ast
 import inspect
 import sys
-import textwrap
 from collections.abc import Callable
-from functools import partial
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
@@ -31,7 +29,7 @@ class FunctionTarget:
 
     @property
     def identity(self) -> Any:
-        return _identity(self._function)
+        return self._function
 
     def __call__(self, config: dict[str, Any], instance: Any, seed: int) -> Any:
         return self._function(*(config, instance, seed)[: self._count])
@@ -44,11 +42,10 @@ class FileTarget(FunctionTarget):
         file, _, self._name = reference.rpartition(":")
         super().__init__(load_function(reference, folder))
         self._path = (folder / file).resolve()
-        self._source = self._path.read_bytes()
 
     @property
     def identity(self) -> Any:
-        return self._name, _without_layout(self._source)
+        return self._name, _sources(self._path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FileTarget, (f"{self._path}:{self._name}",)
@@ -104,20 +101,18 @@ def _count_arguments(function: Callable[..., Any]) -> int:
     raise InputError(f"a target takes (config), (config, instance) or (config, instance, seed), not {signature}")
 
 
-def _identity(function: Any) -> Any:
-    """A callable's name and code. What it calls or closes over is beyond reach."""
-    if isinstance(function, partial):
-        return _identity(function.func), function.args, function.keywords
-    definition: Any = function if inspect.isroutine(function) else type(function)
-    state = None if definition is function else function
-    try:
-        # A lambda's source is the whole line around it, which may hold other arguments such as `runs`.
-        if definition.__name__ == "<lambda>":
-            return definition.__code__.co_names, [c for c in definition.__code__.co_consts if not inspect.iscode(c)]
-        return _without_layout(textwrap.dedent(inspect.getsource(definition))), state
-    except (OSError, TypeError, SyntaxError):
-        return definition.__qualname__, state
-
-
-def _without_layout(source: str | bytes) -> str:
-    return ast.unparse(ast.parse(source))
+def _sources(file: Path) -> list[str]:
+    """A file's code without its layout and comments, and that of the neighbours which it imports, however deeply."""
+    paths, sources = [file], []
+    for path in paths:
+        try:
+            tree = ast.parse(path.read_bytes())
+        except (SyntaxError, ValueError):  # a neighbour that is never really imported
+            continue
+        sources.append(ast.unparse(tree))
+        imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+        for name in (getattr(node, "module", None) or alias.name for node in imports for alias in node.names):
+            top = file.parent / name.partition(".")[0]
+            package = sorted(top.rglob("*.py")) if (top / "__init__.py").is_file() else []
+            paths += [one for one in (top.with_suffix(".py"), *package) if one.is_file() and one not in paths]
+    return sources

@@ -21,7 +21,7 @@ class Tuner:
         self._task, self._ledger = task, ledger
         self._sampler = Sampler(ledger, task.sampling)
         self._methods = [make_method(spec) for spec in task.methods]
-        self._standing = Standing(list(task.starts))
+        self._standing = Standing(list(task.starts), task.initial)
 
     def job(self) -> Job[TuneResult]:
         ledger, sampler, standing = self._ledger, self._sampler, self._standing
@@ -29,9 +29,7 @@ class Tuner:
             runs = budget - ledger.planned
             yield from self._search(ledger.planned + search_runs(runs, sampler.sampling))
             spare = budget - ledger.planned - 2 * confirmation_pairs(runs, sampler.sampling)
-            winner = yield from select(
-                standing.survivors, sampler, min(spare, max(runs // 10, spare // 2), MAX_SELECTION)
-            )
+            winner = yield from select(standing, sampler, min(spare, max(runs // 10, spare // 2), MAX_SELECTION))
             evidence = yield from confirm(winner.config, self._task.space.default, sampler, budget - ledger.planned)
         return self._result(winner, evidence)
 
@@ -71,7 +69,7 @@ class Tuner:
             best=dict(winner.config),
             default=dict(self._task.space.default),
             evidence=evidence or Evidence(),
-            regions=[one.region.box() for one in sorted(survivors, key=lambda one: one is not winner)],
+            survivors=[winner, *(one for one in survivors if one is not winner)],
             front=front,
             history=history,
             notices=[

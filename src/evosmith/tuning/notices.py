@@ -1,16 +1,16 @@
 """What a user should know before trusting a result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from evosmith.study import Run
+from evosmith.study import History
 from evosmith.tuning.confirmation import Evidence
 from evosmith.tuning.sampler import Sampler
 from evosmith.tuning.search import Survivor
 
 
-def failure_notices(history: Sequence[Run]) -> Iterator[str]:
-    if failed := [run for run in history if run.failed]:
-        yield f"{len(failed):,} of {len(history):,} runs failed. The first, with {failed[0].config}: {failed[0].error}"
+def failure_notices(history: History) -> Iterator[str]:
+    if first := history.first_failure:
+        yield f"{history.failures:,} of {len(history):,} runs failed. The first, with {first.config}: {first.error}"
 
 
 def evidence_notices(winner: Survivor, evidence: Evidence, sampler: Sampler) -> Iterator[str]:

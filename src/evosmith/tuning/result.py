@@ -1,12 +1,13 @@
 """What a tune job answers."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from evosmith.space import Box, Config
 from evosmith.stats import Estimate
-from evosmith.study import Run
+from evosmith.study import History
 from evosmith.tuning.confirmation import Evidence
+from evosmith.tuning.search import Survivor
 
 
 @dataclass(frozen=True)
@@ -23,17 +24,23 @@ class TuneResult:
     """The best config, the evidence for it, and the ranges that the search could not tell from it.
 
     `estimate`, `default_estimate` and `gain` are about the first cost, and `evidence` has them for every cost. They
-    are None if the study was interrupted, or no confirmation run succeeded. `regions` begin with the winner's.
+    are None if the study was interrupted, or no confirmation run succeeded. `regions` begin with the winner's, and
+    `survivors` are the same regions as the search left them. For a program, `command` is what `best` stands for.
     """
 
     best: Config
     default: Config
     evidence: Evidence
-    regions: list[Box]
+    survivors: list[Survivor] = field(compare=False)
     front: list[FrontPoint]
-    history: list[Run]
+    history: History
     notices: list[str]
     interrupted: bool
+    command: str | None = None
+
+    @property
+    def regions(self) -> list[Box]:
+        return [survivor.region.box() for survivor in self.survivors]
 
     @property
     def estimate(self) -> Estimate | None:
@@ -62,13 +69,14 @@ class TuneResult:
 
     @property
     def failed_runs(self) -> int:
-        return sum(run.failed for run in self.history)
+        return self.history.failures
 
     def to_json(self) -> dict[str, Any]:
         """Everything but the history, as plain data."""
         estimates = {"estimate": self.estimate, "default_estimate": self.default_estimate, "gain": self.gain}
         return {
             "best": self.best,
+            **({} if self.command is None else {"command": self.command}),
             "default": self.default,
             **{name: estimate and asdict(estimate) for name, estimate in estimates.items()},
             "evidence": asdict(self.evidence),
@@ -87,7 +95,7 @@ class TuneResult:
             f"  estimate  {self.estimate}",
             f"  default   {self.default_estimate}",
             f"  gain      {self.gain}",
-            f"  regions   {len(self.regions)}",
+            f"  regions   {len(self.survivors)}",
             *(f"  notice    {notice}" for notice in self.notices),
         ]
         return "\n".join(lines)

@@ -17,17 +17,25 @@ _INSTANCES_TO_HOLD_OUT = 9  # with fewer, a third would be too few for an interv
 
 @dataclass(frozen=True)
 class Sampling:
-    """What a study's options say about making runs and judging them. `instances` is their number."""
+    """What a study's options say about making runs and judging them. `instances` is their number.
+
+    The last `reserved` of them are those that the user held out. With `cappable`, the cost is the run's time, and the
+    target honours a request's `limit`.
+    """
 
     instances: int
     deterministic: bool
     maximize: bool | tuple[str, ...]
     strict: bool
     batch: int | None
+    reserved: int = 0
+    cappable: bool = False
 
     @property
     def held_out(self) -> int:
         """How many instances are kept for confirmation: new seeds tell nothing about a deterministic target."""
+        if self.reserved:
+            return self.reserved
         return self.instances // 3 if self.deterministic and self.instances >= _INSTANCES_TO_HOLD_OUT else 0
 
     @property
@@ -44,9 +52,10 @@ class Sampler:
         self.names: tuple[str, ...] = ()
         self.signs = np.ones(1)
         shuffled = ledger.rng(0, 0).permutation(sampling.instances).tolist()
+        shuffled.sort(key=lambda instance: instance >= sampling.instances - sampling.reserved)
         self.training: list[int] = shuffled[: sampling.training]
         self.confirming: list[int] = shuffled[sampling.training :] or self.training
-        self._known: dict[tuple[str, int], Run] = {}
+        self._known: dict[tuple[str, int, float | None], Run] = {}
 
     def training_instances(self, count: int, offset: int = 0) -> list[int]:
         return [self.training[(offset + j) % len(self.training)] for j in range(count)]
@@ -56,10 +65,14 @@ class Sampler:
         if not self.sampling.deterministic:
             return (yield from self._make(stage, count, propose))
         requests = propose()
-        keys = [(json.dumps(request.config), request.instance) for request in requests]
+        keys = [(json.dumps(request.config), request.instance, request.limit) for request in requests]
+        keys = [(*key[:2], None) if (*key[:2], None) in self._known else key for key in keys]
         new = {key: request for key, request in zip(keys, requests, strict=True) if key not in self._known}
         made = yield from self._make(stage, len(new), lambda: list(new.values()))
-        self._known.update(zip(new, made, strict=True))
+        for key, run in zip(new, made, strict=True):
+            self._known[key] = run
+            if not run.capped:  # it answers for any limit
+                self._known[*key[:2], None] = run
         return [self._known[key] for key in keys]
 
     def paired_runs(self, stage: str, configs: Sequence[dict], instances: Sequence[int]) -> Job[list[list[Run]]]:
@@ -71,11 +84,12 @@ class Sampler:
         return [runs[index :: len(configs)] for index in range(len(configs))]
 
     def costs(self, runs: Sequence[Run]) -> np.ndarray:
-        """Shape (runs, costs), with NaN for failed runs. Until a run has succeeded there is one column."""
-        costs = np.full((len(runs), len(self.signs)), np.nan)
-        for row, run in zip(costs, runs, strict=True):
-            if run.cost is not None:
-                row[:] = [run.cost[name] for name in self.names] if isinstance(run.cost, dict) else run.cost
+        """Shape (runs, costs), with NaN for failed and capped runs. Until a run has succeeded there is one column."""
+        columns = [
+            [run.cost[name] if isinstance(run.cost, dict) else run.cost for run in runs]
+            for name in self.names or (SINGLE_COST,)
+        ]
+        costs = np.array(columns, dtype=float).T
         return np.clip(costs * self.signs, -_LARGEST, _LARGEST)
 
     def _make(self, stage: str, count: int, propose: Callable[[], Sequence[Request]]) -> Job[list[Run]]:
@@ -89,9 +103,9 @@ class Sampler:
                 runs += yield from self.ledger.wait(waiting)
             waiting = ticket
         runs += yield from self.ledger.wait(ticket)
-        for run in runs:
-            if run.cost is not None:
-                self._check_names(tuple(run.cost) if isinstance(run.cost, dict) else (SINGLE_COST,))
+        costs = (run.cost for run in runs if run.cost is not None)
+        for names in dict.fromkeys(tuple(cost) if isinstance(cost, dict) else (SINGLE_COST,) for cost in costs):
+            self._check_names(names)
         return runs
 
     def _check_names(self, names: tuple[str, ...]) -> None:

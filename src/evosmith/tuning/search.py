@@ -32,9 +32,14 @@ class Survivor:
 
 @dataclass
 class Standing:
-    """Where a search stands. `survivors` are in order, best first, and are valid whenever the job is suspended."""
+    """Where a search stands. `survivors` are in order, best first, and are valid whenever the job is suspended.
+
+    `initial` are the user's own configs, each as a region of one point. They all enter the selection, unless a method
+    judges them during the search and then empties this.
+    """
 
     survivors: list[Survivor]
+    initial: tuple[Survivor, ...] = ()
     notices: list[str] = field(default_factory=list)
 
     def notice(self, text: str) -> None:

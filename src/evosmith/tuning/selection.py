@@ -2,21 +2,24 @@
 
 import json
 import math
-from collections.abc import Sequence
 
 from evosmith.study import Job, Run
 from evosmith.tuning.budget import MAX_FINALISTS
 from evosmith.tuning.sampler import Sampler
-from evosmith.tuning.search import Survivor, rank
+from evosmith.tuning.search import Standing, Survivor, rank
 
 _RUNS_PER_FINALIST = 6
 
 
-def select(survivors: Sequence[Survivor], sampler: Sampler, runs: int) -> Job[Survivor]:
-    """Race the best survivors' configs on new seeds, dropping the worse half each time, within `runs` runs."""
-    distinct = {json.dumps(survivor.config): survivor for survivor in reversed(survivors)}.values()
+def select(standing: Standing, sampler: Sampler, runs: int) -> Job[Survivor]:
+    """Race the best survivors' and the initial configs on new seeds, dropping the worse half each time, in `runs`."""
+    entrants = [standing.survivors[0], *standing.initial, *standing.survivors[1:]]
+    distinct = {json.dumps(entrant.config): entrant for entrant in reversed(entrants)}.values()
     enough = min(_RUNS_PER_FINALIST, len(sampler.training)) if sampler.sampling.deterministic else _RUNS_PER_FINALIST
-    finalists = sorted(distinct, key=survivors.index)[: min(MAX_FINALISTS, max(1, runs // enough))]
+    places = max(1, min(MAX_FINALISTS, runs // enough), min(1 + len(standing.initial), runs // 2))
+    if places <= len(standing.initial):
+        standing.notice(f"The runs were enough to try only the first {places - 1} of the initial configs.")
+    finalists = sorted(distinct, key=entrants.index)[:places]
     made: dict[Survivor, list[Run]] = {finalist: [] for finalist in finalists}
     until = sampler.ledger.planned + runs
     while len(finalists) > 1:

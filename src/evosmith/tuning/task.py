@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evosmith.errors import InputError, unknown, whole_number
+from evosmith.errors import InputError, located, unknown, whole_number
 from evosmith.space import Region, Space
 from evosmith.space.region import MAX_START_REGIONS
 from evosmith.study.ledger import MAX_RUNS
@@ -17,12 +17,14 @@ from evosmith.tuning.sampler import Sampling
 from evosmith.tuning.search import Standing, Survivor
 
 DOMINANCE = ("weak", "strict")
+MAX_INITIAL = 1000
 
 
 @dataclass(frozen=True)
 class Task:
     space: Space
     starts: tuple[Survivor, ...]
+    initial: tuple[Survivor, ...]
     methods: tuple[dict[str, Any], ...]
     sampling: Sampling
 
@@ -32,6 +34,8 @@ class Task:
         return {
             "space": self.space.to_json(),
             "regions": [(start.region.intervals, start.region.depths, start.region.centre) for start in self.starts],
+            "initial": [one.config for one in self.initial],
+            "held_out": self.sampling.reserved,
             "method": self.methods,
             "deterministic": self.sampling.deterministic,
             "maximize": self.sampling.maximize,
@@ -62,6 +66,9 @@ def define_task(
     maximize: bool | str | Sequence[str],
     dominance: str,
     batch: int | None,
+    initial: Sequence[Mapping[str, Any]] = (),
+    held_out: int = 0,
+    cappable: bool = False,
 ) -> Task:
     if dominance not in DOMINANCE:
         raise unknown("dominance", dominance, DOMINANCE)
@@ -75,8 +82,23 @@ def define_task(
         maximize if isinstance(maximize, bool) else (maximize,) if isinstance(maximize, str) else tuple(maximize),
         dominance == "strict",
         None if batch is None else whole_number("batch", batch, 1, MAX_RUNS),
+        held_out,
+        cappable and not maximize,
     )
-    return Task(space, _starts(space, [{}] if regions is None else regions), method_chain(method), sampling)
+    starts = _starts(space, [{}] if regions is None else regions)
+    return Task(space, starts, _initial(space, initial), method_chain(method), sampling)
+
+
+def _initial(space: Space, configs: Sequence[Mapping[str, Any]]) -> tuple[Survivor, ...]:
+    listed = isinstance(configs, list | tuple) and all(isinstance(config, Mapping) for config in configs)
+    if not listed or len(configs) > MAX_INITIAL:
+        raise InputError(f"initial must list at most {MAX_INITIAL:,} configs, such as [{{'x': 0.5}}]")
+    found = []
+    for number, given in enumerate(configs, 1):
+        with located(f"initial config {number}"):
+            config = space.complete(given)
+        found.append(Survivor(Region.from_box(space, config)[0], config))
+    return tuple(found)
 
 
 def _starts(space: Space, boxes: Sequence[Mapping[str, Any]]) -> tuple[Survivor, ...]:
@@ -84,10 +106,8 @@ def _starts(space: Space, boxes: Sequence[Mapping[str, Any]]) -> tuple[Survivor,
         raise InputError(f"regions must list from 1 to {MAX_START_REGIONS:,} dicts, such as [{{'x': (0, 1)}}]")
     starts = []
     for number, box in enumerate(boxes, 1):
-        try:
+        with located(f"region {number}"):
             regions = Region.from_box(space, box)
-        except InputError as error:
-            raise InputError(f"region {number}: {error}") from None
         found = [(r, allowed_points(Child(r, ()), np.empty((1, 0)), np.random.default_rng(0))) for r in regions]
         allowed = [Survivor(region, recommend(region, points)) for region, points in found if points is not None]
         if not allowed:
