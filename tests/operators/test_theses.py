@@ -12,14 +12,6 @@ def costs(problem, algorithm, evaluations, seeds):
     return [es.minimize(problem, algorithm=algorithm, evaluations=evaluations, seed=s).fun for s in range(seeds)]
 
 
-def offspring(expression, bounds, seed=1):
-    """The first population, whose member i costs i, and the first batch of offspring."""
-    optimizer = es.Optimizer(bounds, algorithm=expression, evaluations=10**6, seed=seed)
-    population = optimizer.ask()
-    optimizer.tell(np.arange(len(population)))
-    return population, optimizer.ask()
-
-
 def test_the_ga_reaches_the_thesis_figures_on_the_sphere():
     tuned = es.algorithm("ga", size=22, births=38, sigma=0.05, elite=19)
     assert np.mean(costs(es.problem("sphere"), tuned, 150_000, 20)) == pytest.approx(0.0277, abs=0.003)
@@ -32,13 +24,13 @@ def test_fifty_migrations_of_soma_take_25670_evaluations():
     assert used[50] == 25_670
 
 
-def test_soma_steps_along_the_line_to_the_leader():
+def test_soma_steps_along_the_line_to_the_leader(offspring):
     population, batch = offspring(es.algorithm("soma/all-to-one", PRT=1, path=1, step=0.25), [(0, 1)] * 3)
     steps = np.array([0.25, 0.5, 0.75, 1])[:, None]
     assert batch == pytest.approx(np.vstack([x + steps * (population[0] - x) for x in population[1:]]))
 
 
-def test_de_draws_three_distinct_other_members_evenly():
+def test_de_draws_three_distinct_other_members_evenly(offspring):
     seen = []
     for seed in range(600):
         x, batch = offspring("Evolve(Differential(Select(), F=0.001), repair=Clamp(), size=5)", [(0, 1)] * 3, seed=seed)
@@ -58,12 +50,12 @@ def test_de_draws_three_distinct_other_members_evenly():
         ("Exponential(Select(), CR=0.7)", (1 - 0.7**10) / 0.3),
     ],
 )
-def test_a_crossover_takes_the_expected_number_of_genes_from_every_place_alike(crossover, expected):
+def test_a_crossover_takes_the_expected_number_of_genes_from_every_place_alike(offspring, crossover, expected):
     population, batch = offspring(f"Evolve({crossover}, size=20000)", [(0, 1)] * 10)
     assert (batch != population).mean(axis=0) == pytest.approx([expected / 10] * 10, abs=0.012)
 
 
-def test_gaussian_noise_is_normal():
+def test_gaussian_noise_is_normal(offspring):
     population, batch = offspring("Evolve(Gaussian(Active(), sigma=1e-7), size=9999)", [(0, 10)] * 7)
     assert stats.kstest((batch - population).ravel() / 1e-6, "norm").pvalue > 0.01
 

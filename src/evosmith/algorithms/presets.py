@@ -107,12 +107,12 @@ PRESETS = {
     "pso": Preset(
         "Particle swarm, drawn to the best of all",
         "Clerc and Kennedy 2002",
-        "Evolve(Velocity(Best()), repair=Clamp(), size=40)",
+        "Evolve(Velocity(Best()), repair=Reflect(), size=40)",
     ),
     "pso/ring": Preset(
         "Particle swarm, drawn to the best of a neighbourhood",
         "Kennedy and Mendes 2002",
-        "Evolve(Velocity(Ring(2)), repair=Clamp(), size=40)",
+        "Evolve(Velocity(Ring(2)), repair=Midpoint(), size=40)",
     ),
     "soma/all-to-one": Preset(
         "Self-organising migration: all travel towards the best",
@@ -208,7 +208,7 @@ PRESETS = {
     "annealing/corana": Preset(
         "Simulated annealing for numbers, one at a time, with adaptive steps",
         "Corana and others 1987",
-        "Evolve(Coordinate(Active()), survive=Metropolis(Geometric(0.3, 1e-12)), repair=Clamp(), size=1)",
+        "Evolve(Coordinate(Active()), survive=Metropolis(Geometric(0.03, 1e-13)), repair=Clamp(), size=1)",
     ),
     # Searches from one point
     "hill-climbing": Preset("Go to the best of all neighbours", "Metelková 2006, 1.1", "Climb()"),

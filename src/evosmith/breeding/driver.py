@@ -59,6 +59,6 @@ class Driver:
 
     def _decode(self, genome: Sequence[int]) -> Expression | None:
         try:
-            return self._pool.expression(self._pool.grammar.decode(genome))
+            return self._pool.canonical(self._pool.expression(self._pool.grammar.decode(genome)))
         except InputError:  # Such as a constant from one place that is out of range in another
             return None

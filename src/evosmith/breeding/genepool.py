@@ -1,14 +1,16 @@
 """The operators that breeding may use, as a grammar for analytic programming."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from evosmith.breeding.equivalence import simplest
 from evosmith.engine.declaration import REQUIRED, Argument, arguments_of
 from evosmith.engine.expression import Expression, call
 from evosmith.engine.kinds import Number, Operator, Scale, Search
+from evosmith.engine.state import Encoding
 from evosmith.errors import InputError, unknown
 from evosmith.genome import Grammar, Symbol, Tree
 from evosmith.space import Float
@@ -31,10 +33,14 @@ class GenePool:
     """
 
     def __init__(
-        self, operators: Sequence[type[Operator]], examples: Iterable[Expression], fixed: Mapping[str, Any]
+        self,
+        operators: Sequence[type[Operator]],
+        encoding: Encoding,
+        examples: Iterable[Expression],
+        fixed: Mapping[str, Any],
     ) -> None:
         self.operators = [operator for operator in operators if not issubclass(operator, Scale)]
-        self.fixed = dict(fixed)
+        self.encoding, self.fixed = encoding, dict(fixed)
         self._kinds = {operator.kind for operator in self.operators}
         names = {
             name for operator in self.operators for name, slot in arguments_of(operator).items() if not slot.is_child
@@ -48,22 +54,36 @@ class GenePool:
             raise InputError("these operators make no whole algorithm; add a selection, such as Select")
 
     def expression(self, tree: Tree, slot: Argument | None = None) -> Expression:
-        """The tree's expression. A population too small for its operators is raised to the least that works."""
         allele: Any = tree.symbol.name
-        declared = arguments_of(allele.operator)
-        given = _suited(declared, slot) | dict(allele.constants)
-        for argument, child in zip(self.open_slots(allele.operator), tree.children, strict=True):
-            if child.symbol != _CONSTANT:
-                given[argument.name] = self.expression(child, argument.within(slot) if slot else argument)
-        return self.complete(allele.operator, given)
+        children = {
+            argument.name: self.expression(child, _place(allele, argument, slot))
+            for argument, child in zip(self.open_slots(allele.operator), tree.children, strict=True)
+            if child.symbol != _CONSTANT
+        }
+        return self.assemble(allele, children, slot)
+
+    def assemble(self, allele: Allele, children: Mapping[str, Any], slot: Argument | None) -> Expression:
+        return self.complete(allele.operator, {**_suited(allele.operator, slot), **dict(allele.constants), **children})
 
     def complete(self, operator: type[Operator], given: Mapping[str, Any]) -> Expression:
+        """Apply what is fixed, and raise a population that is too small for its operators."""
         declared = arguments_of(operator)
         given = {**given, **{name: value for name, value in self.fixed.items() if name in declared}}
         if issubclass(operator, Search) and isinstance(given.get("size"), int) and "size" not in self.fixed:
             inner = (value.least_size for value in given.values() if isinstance(value, Expression))
             given["size"] = max([given["size"], *inner])
         return call(operator, given)
+
+    def canonical(self, expression: Expression) -> Expression:
+        return simplest(expression, self.encoding)
+
+    def alleles(self, kind: str, *, shallow: bool) -> list[list[Allele]]:
+        """Those of a kind, by operator. If `shallow`, only such as need no part of their own kind."""
+        grouped: dict[type[Operator], list[Allele]] = {}
+        for symbol in self.grammar.options.get(kind, ()):
+            if isinstance(symbol.name, Allele) and not (shallow and kind in symbol.arguments):
+                grouped.setdefault(symbol.name.operator, []).append(symbol.name)
+        return list(grouped.values())
 
     def tree(self, expression: Expression) -> Tree:
         """The inverse of `expression`, for one of the examples."""
@@ -107,9 +127,16 @@ def is_constant(value: Any) -> bool:
     return not isinstance(value, Expression) or issubclass(value.operator, Scale)
 
 
-def _suited(declared: Mapping[str, Argument], slot: Argument | None) -> dict[str, Any]:
+def _place(allele: Allele, argument: Argument, slot: Argument | None) -> Argument:
+    """An argument as a number source in it sees it: its default is the constant that the source replaces."""
+    constant = (_suited(allele.operator, slot) | dict(allele.constants)).get(argument.name)
+    argument = argument.within(slot) if slot else argument
+    return replace(argument, default=constant) if isinstance(constant, float) else argument
+
+
+def _suited(operator: type[Operator], slot: Argument | None) -> dict[str, Any]:
     """A number source's values for its place: the place's default, or for several, points in the place's range."""
-    inherited = [argument for argument in declared.values() if argument.inherits]
+    inherited = [argument for argument in arguments_of(operator).values() if argument.inherits]
     if slot is None or slot.low is None or slot.high is None or len(inherited) == 1:
         return {argument.name: slot.default for argument in inherited if slot}
     span = Float(slot.low, slot.high, log=slot.log)

@@ -44,7 +44,7 @@ def judge(task: Task, ledger: Ledger, contenders: Mapping[str, Expression], runs
     curves = curves_of(made).reshape(len(contenders), each, -1)
     quality, results = np.empty(curves.shape[:2]), [list[ProblemResult]() for _ in contenders]
     for instance in np.unique(instances):
-        here, trial, goal = curves[:, instances == instance], task.trials[instance], task.goals[instance]
+        here, trial, goal = curves[:, instances == instance], task.trials[instance], task.trials[instance].goal
         quality[:, instances == instance] = task.yardstick(instance, np.vstack(list(here))).quality(here)
         for result, finals in zip(results, here[:, :, -1], strict=True):
             median, solved = float(np.median(finals)), None if goal is None else float(np.mean(finals <= goal))

@@ -1,16 +1,19 @@
 """Racing: every expression gets a run, and only those that might be the best get more."""
 
+import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evosmith.breeding.quality import Yardstick, curves_of
+from evosmith.algorithms import parse
+from evosmith.breeding.quality import curves_of
 from evosmith.breeding.task import Task
 from evosmith.engine.expression import Expression
 from evosmith.space import ALGORITHM
-from evosmith.study import Job, Ledger, Request
+from evosmith.study import Job, Ledger, Request, Run
 from evosmith.targets.algorithm import CURVE_POINTS
 
 _COST_OF_AN_OPERATOR = 2e-4  # In quality: enough to prefer the shorter of two equals
@@ -32,66 +35,102 @@ class Race:
         self._task, self._ledger = task, ledger
         self._order = ledger.rng(0).permutation(task.training).tolist()
         self._numbers: dict[Expression, int] = {}
+        self._savings: dict[int, float] = defaultdict(float)
         self._lengths: list[int] = []
         self._entrant, self._instance = np.empty(0, int), np.empty(0, int)
-        self._curves = np.empty((0, CURVE_POINTS))
+        self._curves, self._quality = np.empty((0, CURVE_POINTS)), np.empty(0)
+        self._firsts: list[int] = []  # Where in the order each expression began
         self.entrants: list[Expression] = []
         self.standing = Standing(np.empty(0, int), np.empty(0), np.empty(0))
 
     def score(self, expression: Expression) -> float | None:
         number = self._numbers.get(expression)
-        return None if number is None or number >= len(self.standing.score) else float(self.standing.score[number])
+        return None if number is None else float(self.standing.score[number])
 
     def leaders(self, count: int) -> list[Expression]:
         """The best by a cautious estimate, so never by luck alone."""
         cautious = self.standing.score - _CAUTION * self.standing.error
         return [self.entrants[number] for number in np.argsort(-cautious, kind="stable")[:count]]
 
-    def reruns(self, allowance: int) -> dict[Expression, int]:
-        """Double the runs of those that might beat the leader, the most hopeful first, within an allowance."""
+    def error(self, expression: Expression) -> float:
+        return float(self.standing.error[self._numbers[expression]])
+
+    def reruns(self, allowance: int, most: int) -> dict[Expression, int]:
+        """Double the runs of the best that might beat the leader, up to `most` each.
+
+        Those with 1 run, with 2 or 3, with 4 to 7 and so on are a rung, and each rung saves up an equal share of the
+        allowance. Otherwise lucky newcomers would take it all, and no expression would be measured well.
+        """
         runs, score, error = self.standing
+        counts: dict[Expression, int] = {}
         if not len(runs):
-            return {}
-        leader, hopeful = int(np.argmax(score - _CAUTION * error)), score + _HOPE * error
-        rivals = [n for n in np.argsort(-hopeful, kind="stable")[:allowance] if hopeful[n] >= score[leader]]
-        counts, largest = {}, max(1, allowance // 4)
-        for number in rivals:
-            if (count := int(min(runs[number], largest, allowance))) > 0:
-                counts[self.entrants[number]] = count
-                allowance -= count
+            return counts
+        bar = score[np.argmax(score - _CAUTION * error)]
+        rivals = np.flatnonzero((score + _HOPE * error >= bar) & (runs < most))
+        rivals, rungs = rivals[np.argsort(-score[rivals], kind="stable")], most.bit_length()
+        for rung in range(rungs):
+            self._savings[rung] = min(self._savings[rung] + allowance / rungs, allowance / rungs + 2 ** (rung + 1))
+            for number in rivals[runs[rivals] >> rung == 1]:
+                if runs[number] > self._savings[rung]:
+                    break
+                counts[self.entrants[number]] = int(runs[number])
+                self._savings[rung] -= runs[number]
         return counts
+
+    def halve(self, stage: str, field: Sequence[Expression], runs: int) -> Job[Expression]:
+        """Spend up to `runs` on a field, dropping its worse half each time. Returns the last one left."""
+        left, until = list(dict.fromkeys(field))[: max(1, runs)], self._ledger.planned + runs
+        while len(left) > 1 and (spare := until - self._ledger.planned) >= len(left):
+            each = max(1, spare // (len(left) * math.ceil(math.log2(len(left)))))
+            yield from self.run(stage, dict.fromkeys(left, each))
+            left.sort(key=lambda expression: -(self.score(expression) or 0.0))
+            del left[(len(left) + 1) // 2 :]
+        return left[0]
 
     def run(self, stage: str, counts: Mapping[Expression, int]) -> Job[None]:
         """Each expression goes round the instances, from a place of its own."""
-        planned = []
-        for expression, count in counts.items():
-            number = self._numbers.setdefault(expression, len(self.entrants))
-            if number == len(self.entrants):
-                self.entrants.append(expression)
-                self._lengths.append(sum(1 for _ in expression.walk()))
-            done = int(self.standing.runs[number]) if number < len(self.standing.runs) else 0
-            planned += [(number, self._order[(number + done + k) % len(self._order)]) for k in range(count)]
+        wanted, runs, order = [], self.standing.runs, self._order
+        for offset, (expression, count) in enumerate(counts.items()):
+            number = self._numbers.get(expression)
+            first = len(runs) + offset if number is None else self._firsts[number] + int(runs[number])
+            wanted += [(expression, order[(first + k) % len(order)]) for k in range(count)]
+        yield from self.make(stage, wanted)
+
+    def make(self, stage: str, wanted: Sequence[tuple[Expression, int]]) -> Job[NDArray[np.float64]]:
+        """Run expressions on instances, and give the runs' qualities. Those that a study stored count as they are."""
+        texts = {expression: str(expression) for expression, _ in wanted}
 
         def propose() -> list[Request]:
-            texts = {number: str(self.entrants[number]) for number in {number for number, _ in planned}}
-            seeds = self._ledger.seeds(len(planned))
-            return [Request({ALGORITHM: texts[n]}, i, seed) for (n, i), seed in zip(planned, seeds, strict=True)]
+            seeds = self._ledger.seeds(len(wanted))
+            return [Request({ALGORITHM: texts[one]}, i, seed) for (one, i), seed in zip(wanted, seeds, strict=True)]
 
         runs = yield from self._ledger.wait(self._ledger.plan(stage, propose))
-        self._entrant = np.append(self._entrant, [number for number, _ in planned])
-        self._instance = np.append(self._instance, [instance for _, instance in planned])
+        by_text = {text: expression for expression, text in texts.items()}
+        numbers = [self._enter(by_text.get(run.config[ALGORITHM]) or parse(run.config[ALGORITHM]), run) for run in runs]
+        self._entrant = np.append(self._entrant, numbers)
+        self._instance = np.append(self._instance, [run.instance for run in runs])
         self._curves = np.vstack([self._curves, curves_of(runs)])
+        self._quality = np.append(self._quality, np.empty(len(runs)))
+        for instance in {run.instance for run in runs}:
+            here = self._instance == instance
+            here[: -len(runs)] &= self._task.trials[instance].goal is None  # Only then can the yardstick have moved.
+            curves = self._curves[here]
+            self._quality[here] = self._task.yardstick(instance, curves).quality(curves, steering=True)
         self.standing = self._estimate()
         self._ledger.status = f"best so far {self.score(self.leaders(1)[0]):.3f}, of {len(self.entrants):,} tried"
+        return self._quality[-len(runs) :].copy()
 
-    def yardstick(self, instance: int) -> Yardstick:
-        return self._task.yardstick(instance, self._curves[self._instance == instance])
+    def _enter(self, expression: Expression, run: Run) -> int:
+        if expression not in self._numbers:
+            self._numbers[expression] = len(self.entrants)
+            self.entrants.append(expression)
+            self._lengths.append(expression.length)
+            self._firsts.append(self._order.index(run.instance))
+        return self._numbers[expression]
 
     def _estimate(self) -> Standing:
         """Fit quality = expression's score + instance's offset, by alternating means."""
-        entrant, instance, quality = self._entrant, self._instance, np.empty(len(self._entrant))
-        for seen in np.unique(instance):
-            quality[instance == seen] = self.yardstick(seen).quality(self._curves[instance == seen], steering=True)
+        entrant, instance, quality = self._entrant, self._instance, self._quality
         runs = np.bincount(entrant)
         weight = np.where(runs[entrant] >= _FEW, 1.0, 0.02)
         known, offset = np.bincount(instance, weight), np.zeros(instance.max() + 1)
@@ -104,7 +143,3 @@ class Race:
         pooled = (squares @ trust + 0.01) / ((runs - 1) @ trust + 1)
         variance = (squares + _PRIOR_RUNS * pooled) / (runs - 1 + _PRIOR_RUNS)
         return Standing(runs, score - _COST_OF_AN_OPERATOR * np.array(self._lengths), np.sqrt(variance / runs))
-
-
-def once_each(expressions: Sequence[Expression]) -> dict[Expression, int]:
-    return dict.fromkeys(expressions, 1)

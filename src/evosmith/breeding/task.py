@@ -12,33 +12,37 @@ from evosmith.engine.expression import Expression
 from evosmith.targets.algorithm import Trial
 
 SMALLEST_ROUND = 100
+CONSTANTS = ("tuned", "fitted", "fixed")
 
 
 @dataclass(frozen=True)
 class Task:
-    """`training` and `judging` are positions in `trials`. A trial's goal is the cost that counts as solved."""
+    """`training` and `judging` are positions in `trials`."""
 
     trials: tuple[Trial, ...]
-    goals: tuple[float | None, ...]
     training: tuple[int, ...]
     judging: tuple[int, ...]
     pool: GenePool
     genes: int
     driver: Expression
+    edits: float
+    constants: str
     starts: dict[str, Expression]
     baselines: dict[str, Expression]
 
     def yardstick(self, instance: int, curves: NDArray[np.float64]) -> Yardstick:
-        goal = self.goals[instance]
+        goal = self.trials[instance].goal
         return Yardstick.from_runs(curves) if goal is None else Yardstick(goal - Yardstick.floor)
 
     @property
     def identity(self) -> dict[str, Any]:
         """What the answer depends on, apart from the seed."""
         return {
-            "problems": (self.trials, self.goals, self.training, self.judging),
+            "problems": (self.trials, self.training, self.judging),
             "operators": [operator.__name__ for operator in self.pool.operators],
             "fixed": sorted(self.pool.fixed.items()),
+            "edits": self.edits,
+            "constants": self.constants,
             "genes": self.genes,
             "driver": str(self.driver),
             "presets": list(map(str, self.starts.values())),

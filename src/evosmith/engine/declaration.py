@@ -78,6 +78,11 @@ def operator(*encodings: Encoding, source: str = "") -> Callable[[OperatorClass]
     """Register an operator for these encodings, or for all. Expressions can then name it."""
 
     def register(declared: OperatorClass) -> OperatorClass:
+        if not hasattr(declared, "kind"):
+            raise InputError(f"{declared.__name__} must be a subclass of a kind of operator, such as Variation")
+        for name in declared.needs:
+            if hasattr(getattr(declared, name), "is_hook"):
+                raise InputError(f"{declared.__name__} is a {declared.kind}, so it needs a method {name}")
         taken = OPERATORS.get(declared.__name__, declared)
         if taken is not declared and taken.__module__.startswith("evosmith."):
             raise InputError(f"there is a built-in operator named {declared.__name__}; choose another name")

@@ -47,6 +47,11 @@ class Expression:
         return frozenset.intersection(*(part.operator.encodings for part in self.walk()))
 
     @cached_property
+    def length(self) -> int:
+        """How many operators it has."""
+        return sum(1 for _ in self.walk())
+
+    @cached_property
     def least_size(self) -> int:
         return max(part.operator.least_size(part.arguments) for part in self.walk(into_searches=False))
 

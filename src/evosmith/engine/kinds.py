@@ -16,6 +16,7 @@ class Operator(Record):
     """Anything that an expression can name."""
 
     kind: ClassVar[str]
+    needs: ClassVar[tuple[str, ...]] = ()  # The hooks that an operator of this kind must fill
     encodings: ClassVar[frozenset[Encoding]]
     source: ClassVar[str]
 
@@ -58,6 +59,7 @@ class Variation(Part):
     """Batch in, batch out: it lets its children fill the batch, then changes the rows in place."""
 
     kind = "variation"
+    needs = ("make",)
 
     @hook
     def make(self, run: Run, population: Population, batch: Batch) -> None: ...
@@ -67,6 +69,7 @@ class Number(Part):
     """A parameter's value for each row of a batch. Read it with `per_row` or `per_gene`."""
 
     kind = "number"
+    needs = ("fill",)
     least: float  # What the parameter that it stands for allows
     most: float
     steady: bool  # Whether the values never change, so that they need no refilling
@@ -79,6 +82,7 @@ class Number(Part):
 
 class Survival(Part):
     kind = "survival"
+    needs = ("keep",)
 
     @hook
     def keep(self, run: Run, population: Population, batch: Batch) -> None:
@@ -106,6 +110,7 @@ class Neighbourhood(Part):
     """A numbered set of small moves. Mutation draws from it, and local searches walk through it."""
 
     kind = "neighbourhood"
+    needs = ("count", "move")
 
     @hook
     def count(self, run: Run) -> int:
@@ -119,6 +124,7 @@ class Search(Operator):
     """A resumable optimizer: the root of an expression, or a child of a combinator. Begin one with `launch`."""
 
     kind = "search"
+    needs = ("ask",)
     parts: Ints  # The addresses of the parts below it, children before parents
     brood: int  # The largest `brood_size` among them
     least: int  # The largest `least_size`
@@ -156,7 +162,7 @@ def launch(search: Search, run: Run, origin: Floats, kept: int, radius: float, g
 
 @inlined
 def inform(search: Search, run: Run, batch: Batch) -> None:
-    """Count the batch against the search's budget, and tell it."""
+    """Count the batch against the search's budget, and tell it. The search may then reuse the batch."""
     search.spent += batch.size
     search.tell(run, batch)
 

@@ -59,7 +59,6 @@ class Loop(Record):
     points: Matrix
     violations: Floats
     best: Matrix  # One row of genes
-    best_rank: float  # What the operators saw as its cost
     best_cost: float
     best_violation: float
     marks: Ints  # Counts of evaluations, rising
@@ -106,7 +105,7 @@ def _decode(decoder: Decoder, genes: Matrix, points: Matrix) -> None:
 def _record(loop: Loop, costs: Floats, violations: Floats) -> None:
     """Take the costs of the next rows, and tell the search once the batch is whole."""
     run, batch, told, constrained = loop.run, loop.batch, loop.told, loop.constrained
-    ranks, lowest = batch.cost[told:], loop.best_rank
+    ranks, lowest = batch.cost[told:], run.lowest
     for i in range(len(costs)):
         cost = costs[i]
         rank = _by_feasibility(cost, violations[i]) if constrained else cost
@@ -114,7 +113,7 @@ def _record(loop: Loop, costs: Floats, violations: Floats) -> None:
             _mark(loop, run.used + i)
             copy(batch.x[told + i], loop.best[0])
             loop.best_cost, loop.best_violation = cost, violations[i] if constrained else 0.0
-            lowest = loop.best_rank = rank
+            lowest = run.lowest = rank
         ranks[i] = rank if rank == rank else np.inf
     run.used += len(costs)
     loop.told += len(costs)

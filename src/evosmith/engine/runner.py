@@ -66,7 +66,6 @@ class Runner:
             constrained=constrained,
             goal=np.nan if goal is None else goal,
             best=np.zeros((1, dim)),
-            best_rank=np.nan,
             best_cost=np.nan,
             marks=marks,
             curve=self.curve,
@@ -75,7 +74,7 @@ class Runner:
         counter = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]) >> 2
         box = domain.box(encoding)
         memory.fill(self._run, dim=dim, encoding=encoding, distance=domain.distance, **box)
-        memory.fill(self._run, counter=counter, budget=evaluations)
+        memory.fill(self._run, counter=counter, budget=evaluations, lowest=np.nan)
         memory.fill(self._loop.decoder, **domain.decoding)
 
     @property

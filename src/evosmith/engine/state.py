@@ -35,6 +35,7 @@ class Run(Record):
     counter: int  # Of the random generator
     budget: int
     used: int
+    lowest: float  # The best cost so far; NaN before there is one
 
 
 class Rows(Record):

@@ -1,96 +1,24 @@
-"""Operators that join others: in sequence, in a mixture, and by restarts."""
+"""Searches that join others: in sequence, side by side, by a test, and by restarts."""
 
 import numpy as np
 
-from evosmith.engine.arithmetic import argmin
+from evosmith.engine.arithmetic import argmin, copy
 from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.declaration import child, operator, parameter, probability
-from evosmith.engine.kinds import Number, Search, Variation, activate, inform, launch, per_row, teach
-from evosmith.engine.randomness import uniform
-from evosmith.engine.records import Ints
+from evosmith.engine.kinds import Search, inform, launch
+from evosmith.engine.randomness import scatter, uniform
+from evosmith.engine.records import Floats
 from evosmith.engine.state import (
     Batch,
+    Encoding,
     Incumbent,
-    Population,
     Run,
-    capacity,
     forget_best,
-    gather_points,
     note_best,
-    put,
     reserve_batch,
-    resize,
 )
 
 _MOST_GROWTH = 512.0
-
-
-@operator()
-class Mix(Variation):
-    """Each offspring comes from the second variation with probability `share`, else from the first."""
-
-    routes = True
-
-    first: Variation = child()
-    second: Variation = child()
-    share: Number = probability(0.5)
-
-    firsts: Batch
-    seconds: Batch
-    first_rows: Ints
-    second_rows: Ints
-
-    def start(self, run: Run, population: Population, batch: Batch) -> None:
-        reserve_batch(self.firsts, capacity(batch), run.dim)
-        reserve_batch(self.seconds, capacity(batch), run.dim)
-        self.first_rows, self.second_rows = np.zeros(capacity(batch), np.int64), np.zeros(capacity(batch), np.int64)
-
-    def make(self, run: Run, population: Population, batch: Batch) -> None:
-        share, seconds = per_row(self.share, run, population, batch), 0
-        for i in range(batch.size):
-            self.first_rows[i - seconds] = self.second_rows[seconds] = i
-            seconds += uniform(run) < share[i]
-        _make_rows(self.first, self.first_rows[: batch.size - seconds], self.firsts, run, population, batch)
-        _make_rows(self.second, self.second_rows[:seconds], self.seconds, run, population, batch)
-
-    def learn(self, run: Run, population: Population, batch: Batch) -> None:
-        teach(self.share, run, population, batch)
-        _teach_rows(self.first, self.first_rows, self.firsts, run, population, batch)
-        _teach_rows(self.second, self.second_rows, self.seconds, run, population, batch)
-
-
-@compiled
-def _make_rows(variation: Variation, rows: Ints, own: Batch, run: Run, population: Population, batch: Batch) -> None:
-    resize(own, len(rows))
-    if len(rows):
-        for k in range(len(rows)):
-            own.parent[k] = batch.parent[rows[k]]
-        activate(population, own)
-        variation.make(run, population, own)
-        for k in range(len(rows)):
-            put(own, k, batch, rows[k])
-            batch.source[rows[k]] = own.source[k]
-
-
-@compiled
-def _teach_rows(variation: Variation, rows: Ints, own: Batch, run: Run, population: Population, batch: Batch) -> None:
-    if own.size and len(variation.learners):
-        gather_points(batch, rows, own.size, own)
-        teach(variation, run, population, own)
-
-
-@operator(source="Metelková 2006, 2.4")
-class Reproduce(Variation):
-    """An offspring is varied with probability `rate`. Otherwise it is a plain copy of its selected parent."""
-
-    varied: Variation = child()
-    rate: float = probability(0.9)
-
-    def make(self, run: Run, population: Population, batch: Batch) -> None:
-        self.varied.make(run, population, batch)
-        for i in range(batch.size):
-            if uniform(run) >= self.rate:
-                put(population, batch.source[i], batch, i)
 
 
 class _Relay(Search):
@@ -170,6 +98,7 @@ class Alternate(_Relay):
         current, is_second = self.current, self.lead < 0
         if note_best(self.best, batch):
             self.second_found = is_second
+        self.lead += batch.size * (is_second - self.share)
         inform(current, run, batch)
         if current.finished:
             _resume(
@@ -181,8 +110,49 @@ class Alternate(_Relay):
                 self.growth,
                 current.budget - current.spent,
             )
-        self.lead += batch.size * (is_second - self.share)
         self.current = self.second if self.lead < 0 else self.first
+
+
+@operator(Encoding.REAL, source="Omidvar, Li, Mei and Yao 2014")
+class IfSeparable(Search):
+    """The first search if the cost is a sum of one term a gene, as far as six evaluations can tell; else the second.
+
+    Two points trade their odd genes, and then their second halves. For such a cost, neither changes their sum.
+    """
+
+    first: Search = child()
+    second: Search = child()
+
+    probes: Batch
+    chosen: Search
+    decided: bool
+    kept_origin: Floats  # The one that it was given may change meanwhile.
+
+    def start(self, run: Run) -> None:
+        self.decided, self.kept_origin = False, np.zeros(len(self.origin))
+        copy(self.origin, self.kept_origin)
+        reserve_batch(self.probes, 6, run.dim)
+        x = self.probes.x
+        scatter(run, x[0], self.origin[:0], 1.0)
+        scatter(run, x[1], self.origin[:0], 1.0)
+        copy(self.origin[: run.dim * min(self.kept, 1)], x[0])
+        for j in range(run.dim):
+            odd, late = j % 2, int(2 * j >= run.dim)
+            x[2, j], x[3, j], x[4, j], x[5, j] = x[odd, j], x[1 - odd, j], x[late, j], x[1 - late, j]
+
+    def ask(self, run: Run) -> Batch:
+        return self.chosen.ask(run) if self.decided else self.probes
+
+    def tell(self, run: Run, batch: Batch) -> None:
+        if self.decided:
+            inform(self.chosen, run, batch)
+            self.finished = self.chosen.finished
+            return
+        a, b, c, d, e, f = batch.cost
+        rounding = 1e-12 * (abs(a) + abs(b) + abs(c) + abs(e))
+        self.chosen = self.first if abs(a + b - c - d) + abs(a + b - e - f) < rounding else self.second
+        self.decided = True
+        launch(self.chosen, run, self.kept_origin, self.kept, self.radius, self.growth, self.budget - self.spent)
 
 
 @operator(source="Auger and Hansen 2005; Hansen 2009; Lourenço, Martin and Stützle 2003")
@@ -221,8 +191,9 @@ class Restart(_Relay):
     def tell(self, run: Run, batch: Batch) -> None:
         search = self.search
         note_best(self.best, batch)
+        stuck = _is_stuck(self, run, batch)
         inform(search, run, batch)
-        if _is_stuck(self, run, batch) | search.finished or search.spent >= search.budget:
+        if stuck or search.finished or search.spent >= search.budget:
             _try_again(self, run)
 
 

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from evosmith.engine.arithmetic import add_scaled, argsort, copy, dot, fill
+from evosmith.engine.arithmetic import add_scaled, argsort, clip, copy, dot, fill
 from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.declaration import operator, parameter
 from evosmith.engine.kinds import Variation
@@ -21,6 +21,7 @@ from evosmith.errors import InputError
 MAX_FULL_DIM = 2000
 _SMALLEST_STEP = 1e-14
 _WORST_CONDITION = 1e15
+_OVERHANG = 0.3  # Deviations by which the mean may leave the box; more would strand it there
 _WHOLE_STEP = 0.2  # The least deviation of a rounded gene, times sqrt(dim), so that it can still change
 
 
@@ -65,6 +66,7 @@ class Covariance(Variation):
     colour: Matrix  # L^T
     whiten: Matrix  # Its inverse
     noise: Floats
+    drawn: Matrix  # The points as they were before any repair
     steps: Matrix  # y; the row after the batch's holds `path`
     white: Matrix  # z
     weighted: Matrix
@@ -79,6 +81,7 @@ class Covariance(Variation):
         self.colour, self.whiten = padded(side, dim), padded(side, dim)
         self.steps, self.white, self.weighted = padded(rows + 1, dim), padded(rows, dim), padded(rows + 1, dim)
         self.noise, self.order, self.rates.weights = np.zeros(rows * dim), np.zeros(rows, np.int64), np.zeros(rows)
+        self.drawn = padded(rows, dim)
         for j in range(dim):
             self.covariance[min(j, side - 1), j] = 1.0
         self.step, self.updates, self.stale, self.rates.size = self.sigma * population.radius, 0, np.inf, 0
@@ -90,13 +93,13 @@ class Covariance(Variation):
         if self.stale * dim > 0.5 or self.diagonal:
             population.converged |= not _factor(self, run)
         fresh = (count + 1) // 2 if self.mirrored else count
-        noise, steps, step = self.noise[: fresh * dim], self.steps, self.step
+        noise, steps, step, drawn = self.noise[: fresh * dim], self.steps, self.step, self.drawn
         fill_normal(run, noise)
         _transform(noise.reshape(fresh, dim), self.colour, steps)
         for i in range(count):
             y, signed = (steps[i // 2], step if i % 2 else -step) if self.mirrored else (steps[i], step)
             for j in range(dim):
-                x[i, j] = mean[j] + signed * width[j] * y[j]
+                x[i, j] = drawn[i, j] = mean[j] + signed * width[j] * y[j]
         fill(batch.source[:count], population.best)
 
     def learn(self, run: Run, population: Population, batch: Batch) -> None:
@@ -148,14 +151,20 @@ def _transform(rows: Matrix, matrix: Matrix, out: Matrix) -> None:
 
 @compiled
 def _measure(self: Covariance, run: Run, batch: Batch) -> None:
-    """The steps really taken, best first. One that repair made implausibly long is shortened (Hansen 2011)."""
+    """The steps really taken, best first. One that is implausibly long is shortened (Hansen 2011).
+
+    A clamped gene counts as it was drawn. Otherwise the steps towards a bound would seem short, and the search would
+    stall before it reached an optimum there.
+    """
     dim, steps, white, mean, unit = run.dim, self.steps, self.white, self.mean, self.weighted[0]
+    lower, upper = run.lower, run.upper
     for j in range(dim):
         unit[j] = 1.0 / (self.step * run.width[j])
     for rank in range(batch.size):
-        x = batch.x[self.order[rank]]
+        x, drawn = batch.x[self.order[rank]], self.drawn[self.order[rank]]
         for j in range(dim):
-            steps[rank, j] = (x[j] - mean[j]) * unit[j]
+            gene, wanted = x[j], drawn[j]
+            steps[rank, j] = ((wanted if gene == clip(wanted, lower[j], upper[j]) else gene) - mean[j]) * unit[j]
     _transform(steps[: batch.size, :dim], self.whiten, white)
     longest = math.sqrt(dim) + 3.0
     for rank in range(batch.size // 2):
@@ -209,7 +218,7 @@ def _reshape(self: Covariance, dim: int, stalled: bool) -> None:
 
 @compiled
 def _factor(self: Covariance, run: Run) -> bool:
-    """Refresh `colour` and `whiten`. Returns whether the distribution is still of use."""
+    """Refresh `colour` and `whiten`, and keep the mean near the box. Returns whether the search can go on."""
     dim, covariance, lower, colour, whiten = run.dim, self.covariance, self.lower, self.colour, self.whiten
     smallest, largest, moving = np.inf, 0.0, False
     self.stale = 0.0
@@ -218,6 +227,8 @@ def _factor(self: Covariance, run: Run) -> bool:
         whole = _WHOLE_STEP * run.grain[i] / (self.step * run.width[i])
         variance = covariance[row, i] = max(covariance[row, i], whole * whole / dim)
         moving |= self.step * math.sqrt(variance) * run.width[i] > _SMALLEST_STEP * abs(self.mean[i]) + 1e-140
+        reach = _OVERHANG * self.step * math.sqrt(variance) * run.width[i]
+        self.mean[i] = clip(self.mean[i], run.lower[i] - reach, run.upper[i] + reach)
         for j in range(row):
             lower[i, j] = colour[j, i] = (covariance[i, j] - dot(lower[i, :j], lower[j, :j])) * whiten[j, j]
         pivot = variance - dot(lower[row, :row], lower[row, :row])

@@ -14,6 +14,7 @@ from evosmith.operators.walk import ROWS, Walk, arrive, set_out, trial
 
 _FRONTIER_GENES = 4_000_000
 _MOST_REMEMBERED = 1 << 20
+_PROBES = 8
 
 
 class _Frontier(Walk):
@@ -27,7 +28,7 @@ class _Frontier(Walk):
     count: int
     cursor: int
     serial: int
-    seen: Ints  # Fingerprints; a new one may push out an old one
+    seen: Ints  # Fingerprints; once it is crowded, a new one pushes out an old one
 
     @hook
     def priority(self, cost: float, depth: float, serial: int) -> float:
@@ -38,7 +39,10 @@ class _Frontier(Walk):
         set_out(self, run, ROWS)
         room = max(1, min(self.memory, self.budget, _FRONTIER_GENES // run.dim))
         reserve(self.waiting, room, run.dim)
-        self.heap, self.seen = np.zeros(room, np.int64), np.zeros(min(4 * self.budget + 1, _MOST_REMEMBERED), np.int64)
+        self.heap, self.seen = (
+            np.zeros(room, np.int64),
+            np.zeros(min(4 * self.budget + 1000, _MOST_REMEMBERED), np.int64),
+        )
         for row in range(room):
             self.heap[row] = row
         self.count = self.cursor = self.serial = 0
@@ -70,7 +74,11 @@ def _is_new(seen: Ints, x: Floats) -> bool:
     fingerprint = 1
     for j in range(len(x)):
         fingerprint += bits_at(as_bits(x[j]) ^ (as_bits(x[j]) >> 32) ^ (j << 8))
-    slot = fingerprint % len(seen)
+    slot = fingerprint % (len(seen) - _PROBES)
+    for _ in range(_PROBES):
+        if seen[slot] == 0 or seen[slot] == fingerprint:
+            break
+        slot += 1
     is_new, seen[slot] = seen[slot] != fingerprint, fingerprint
     return is_new
 

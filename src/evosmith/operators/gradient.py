@@ -9,9 +9,9 @@ from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.declaration import operator, parameter
 from evosmith.engine.records import Floats, Matrix
 from evosmith.engine.state import Batch, Encoding, Rows, Run, put, reserve, resize
-from evosmith.operators.walk import ROWS, Walk, arrive, set_out, trial
+from evosmith.operators.walk import ROWS, Walk, arrive, is_hopeless, set_out, trial
 
-_FORWARD, _CENTRAL = 1e-9, 1e-7  # The differences
+_FORWARD, _CENTRAL = 1e-9, 2e-9  # The differences
 _TRIES = 12  # Along one line
 
 
@@ -20,13 +20,16 @@ class QuasiNewton(Walk):
     """L-BFGS over the last `memory` steps. Each difference costs an evaluation.
 
     It takes forward differences until they stop helping, then central ones. Its first step has length `stride`, and
-    it tries again along a line while a parabola promises the share `thrift` of the gain so far.
+    it tries again along a line while a parabola promises the share `thrift` of the gain so far. It gives up when its
+    last steps gain less than `hope` times its gap to the run's best point.
     """
 
     memory: int = parameter(30, 3, 60, log=True, least=1, most=1000)
     stride: float = parameter(0.2, 0.005, 1, log=True, least=1e-15)
     thrift: float = parameter(0.1, 0.005, 3, log=True)
+    hope: float = parameter(1e-3, 1e-5, 0.3, log=True)
 
+    gain: float  # A fading sum of the last steps' gains
     slope: Floats
     probed: int  # Genes whose slope is known
     central: bool
@@ -51,7 +54,7 @@ class QuasiNewton(Walk):
         self.moves, self.turns = np.zeros((ring, run.dim)), np.zeros((ring, run.dim))
         self.curvatures, self.weights = np.zeros(ring), np.zeros(ring)
         self.probed = self.remembered = self.newest = 0
-        self.central = self.moved = False
+        self.central, self.moved, self.gain = False, False, 0.0
 
     def ask(self, run: Run) -> Batch:
         batch, sides = self.batch, 1 + self.central
@@ -155,10 +158,12 @@ def _follow_line(self: QuasiNewton, run: Run, batch: Batch) -> None:
         move[j] = (found.x[0, j] - self.here.x[0, j]) / run.width[j]
     copy(found.x[0], self.here.x[0])
     self.here.cost[0], self.probed = found.cost[0], 0
-    resolution = _CENTRAL * 1e-6 if self.central else _FORWARD * 10
+    resolution = _CENTRAL * 1e-4 if self.central else _FORWARD * 10
     self.moved = start - found.cost[0] > 1e-14 * abs(start) and dot(move, move) > resolution**2
     if not self.moved:
         _give_way(self)
+    self.gain = 0.4 * self.gain + start - found.cost[0]
+    self.finished |= is_hopeless(run, found.cost[0], self.gain, self.hope)
 
 
 @inlined

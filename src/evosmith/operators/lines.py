@@ -9,7 +9,7 @@ from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.declaration import operator, parameter
 from evosmith.engine.records import Floats
 from evosmith.engine.state import Batch, Encoding, Run, put
-from evosmith.operators.walk import Walk, arrive, set_out, trial
+from evosmith.operators.walk import Walk, arrive, is_hopeless, set_out, trial
 
 
 @operator(Encoding.REAL, source="Swarzberg, Seront and Bersini 1994; Baudiš and Pošík 2015")
@@ -18,12 +18,12 @@ class Lines(Walk):
 
     In the first `sweeps` rounds it looks over the gene's whole range: wherever a parabola promises the lowest cost,
     and in between where the least curvature could hide one (STEP). Later rounds stay near the point. It is finished
-    when a round gains less than the share `tolerance` of the round before, or nothing.
+    when a round gains nothing, or less than `hope` times its gap to the run's best point.
     """
 
     effort: int = parameter(12, 4, 150, log=True, least=3, most=1000)
     sweeps: int = parameter(0, 0, 3)
-    tolerance: float = parameter(0.0, 1e-6, 1e-1, log=True, most=1)
+    hope: float = parameter(1e-3, 1e-5, 0.3, log=True)
 
     places: Floats  # Along the present line, in order
     costs: Floats
@@ -34,13 +34,12 @@ class Lines(Walk):
     reach: Floats  # For each gene, the length of its first step
     line_start: float
     round_start: float
-    last_gain: float
 
     def start(self, run: Run) -> None:
         set_out(self, run, 1)
         self.places, self.costs, self.reach = np.zeros(self.effort + 1), np.zeros(self.effort + 1), np.zeros(run.dim)
         fill(self.reach, 0.2 * self.radius)
-        self.gene, self.round, self.last_gain = 0, 0, 0.0
+        self.gene = self.round = 0
 
     def ask(self, run: Run) -> Batch:
         if self.here.generation > 0:
@@ -83,11 +82,11 @@ def _close_line(self: Lines, run: Run) -> None:
     self.reach[gene] = 1e-4 if self.round < self.sweeps else max(moved, 0.01 * self.reach[gene], 1e-150)
     self.gene = (gene + 1) % run.dim
     if self.gene == 0:
-        gain = self.round_start - self.here.cost[0]
-        self.round += 1
-        enough = max(1e-14 * abs(self.here.cost[0]), self.tolerance * self.last_gain)
-        self.finished = self.round > self.sweeps and not gain > enough
-        self.round_start, self.last_gain = self.here.cost[0], min(gain, 1e300)
+        cost, gain = self.here.cost[0], self.round_start - self.here.cost[0]
+        self.round, self.round_start = self.round + 1, cost
+        self.finished = self.round > self.sweeps and (
+            not gain > 1e-14 * abs(cost) or is_hopeless(run, cost, gain, self.hope)
+        )
 
 
 @compiled

@@ -9,7 +9,7 @@ from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.declaration import operator, parameter
 from evosmith.engine.records import Floats
 from evosmith.engine.state import Batch, Encoding, Rows, Run, put, reserve, resize
-from evosmith.operators.walk import Walk, arrive, set_out
+from evosmith.operators.walk import Walk, arrive, is_hopeless, set_out
 
 
 class _Phase(enum.IntEnum):
@@ -22,9 +22,14 @@ class _Phase(enum.IntEnum):
 
 @operator(Encoding.REAL, source="Nelder and Mead 1965; Gao and Han 2012")
 class Simplex(Walk):
-    """Reflect the worst of dim + 1 points through the others, and stretch or shrink. `edge` is a share of the box."""
+    """Reflect the worst of dim + 1 points through the others, and stretch or shrink.
+
+    Its first `edge` is a share of the box. It gives up when its costs differ by less than `hope` times their gap to
+    the run's best point.
+    """
 
     edge: float = parameter(0.2, 0.005, 0.5, log=True, least=1e-15, most=0.5)
+    hope: float = parameter(1e-3, 1e-5, 0.3, log=True)
 
     vertices: Rows  # `here` holds the reflected point
     total: Floats
@@ -108,7 +113,8 @@ def _survey(self: Simplex, run: Run) -> None:
         best = vertex if costs[vertex] < costs[best] else best
         worst = vertex if costs[vertex] >= costs[worst] else worst
     self.best, self.worst, self.second_worst, self.phase = best, worst, second_worst, _Phase.REFLECT
-    self.finished = not costs[worst] - costs[best] > 1e-14 * abs(costs[best])
+    spread = costs[worst] - costs[best]
+    self.finished = not spread > 1e-14 * abs(costs[best]) or is_hopeless(run, costs[best], spread, self.hope)
     if self.replaced >= run.dim:  # Rounding errors build up in the running total.
         fill(self.total, 0.0)
         for vertex in range(len(costs)):

@@ -38,6 +38,12 @@ def arrive(walk: Walk, batch: Batch) -> bool:
 
 
 @inlined
+def is_hopeless(run: Run, cost: float, gain: float, hope: float) -> bool:
+    """Whether a search that gains this little is too far above the run's best point to overtake it."""
+    return gain < hope * (cost - run.lowest)
+
+
+@inlined
 def trial(walk: Walk, row: int) -> Floats:
     """A row of the batch, set to the present point."""
     copy(walk.here.x[0], walk.batch.x_store[row])

@@ -2,14 +2,13 @@
 
 import functools
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evosmith.engine.domain import Domain
-from evosmith.errors import whole_number
+from evosmith.errors import missing_extra, whole_number
 from evosmith.problems.problem import Costs, Problem
 
 FUNCTIONS = 24
@@ -19,7 +18,11 @@ _MAX_DIM = 1000
 
 @functools.lru_cache(maxsize=1024)
 def _function(number: int, instance: int, dim: int) -> Any:
-    return import_module("ioh").get_problem(number, instance, dim)
+    try:
+        import ioh
+    except ImportError:
+        raise missing_extra("bbob", "BBOB") from None
+    return ioh.get_problem(number, instance, dim)
 
 
 @dataclass(frozen=True)

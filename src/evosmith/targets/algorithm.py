@@ -20,10 +20,14 @@ CURVE_POINTS = 48
 
 @dataclass(frozen=True)
 class Trial:
-    """An instance for an algorithm: a problem, and the evaluations that one run may spend on it."""
+    """An instance for an algorithm: a problem, and the evaluations that one run may spend on it.
+
+    A run that reaches the `goal` ends there.
+    """
 
     problem: Problem
     evaluations: int
+    goal: float | None = None
 
     @property
     def marks(self) -> NDArray[np.int64]:
@@ -54,7 +58,15 @@ class AlgorithmTarget:
     def __call__(self, config: dict[str, Any], trial: Trial, seed: int) -> Outcome:
         problem, marks = trial.problem, trial.marks if self._curves else None
         search = algorithm_for(config.pop(ALGORITHM, self._algorithm), problem.domain).replace(**config).expression
-        runner = Runner(search, problem.domain, trial.evaluations, seed, constrained=problem.constrained, marks=marks)
+        runner = Runner(
+            search,
+            problem.domain,
+            trial.evaluations,
+            seed,
+            constrained=problem.constrained,
+            goal=trial.goal,
+            marks=marks,
+        )
         self._running.add(runner)
         try:
             problem.solve(runner)
