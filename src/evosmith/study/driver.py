@@ -19,14 +19,16 @@ def drive(
     instances: Sequence[Any],
     *,
     workers: int | None = None,
+    scheduler: Any = None,
     watch: Watcher | None = None,
 ) -> T | None:
     """Make the runs that a job plans, and return what it returns; or None, after Ctrl-C.
 
-    `watch` is called before each wait for runs, so it must be quick.
+    `scheduler` is a Dask scheduler's address or client, whose workers then make the runs. `watch` is called
+    before each wait for runs, so it must be quick.
     """
     try:
-        with closing(choose_executor(target, instances, count_workers(target, workers))) as executor:
+        with closing(choose_executor(target, instances, count_workers(target, workers), scheduler)) as executor:
             while True:
                 try:
                     next(job)

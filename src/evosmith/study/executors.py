@@ -28,25 +28,29 @@ class Executor(Protocol):
 
 
 def count_workers(target: Target, workers: int | None) -> int:
-    """The workers asked for; by default every core for a target that releases the GIL, and otherwise one."""
+    """The workers asked for; by default every core for compiled runs, and otherwise one."""
     if workers is not None:
         return whole_number("workers", workers, 1, MAX_WORKERS)
-    if not target.releases_gil:
+    if not target.releases_gil or getattr(target, "outside", False):
         return 1
     from loky import cpu_count  # honours a container's quota, unlike os.cpu_count
 
     return cpu_count()
 
 
-def choose_executor(target: Target, instances: Sequence[Any], workers: int) -> Executor:
+def choose_executor(target: Target, instances: Sequence[Any], workers: int, scheduler: Any) -> Executor:
+    if scheduler is not None:
+        from evosmith.study.cluster import Cluster
+
+        return Cluster(target, instances, scheduler)
     call = partial(make_run, target, instances)
     if target.releases_gil:
         return Threads(call, workers, getattr(target, "cancel", None))
     if workers == 1:
         return Serial(call)
-    from evosmith.study.processes import Processes
+    from evosmith.study.processes import Processes, pickled
 
-    processes = Processes(call, workers)
+    processes = Processes(pickled(call), workers)
     return Threads(processes, workers, processes.close, always_cancel=True)
 
 

@@ -9,6 +9,7 @@ import sys
 import sysconfig
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
+from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
 from functools import cache, partial
@@ -18,6 +19,8 @@ from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespac
 from typing import Any
 
 import numpy as np
+
+from evosmith.files import is_file
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _DEEPEST = 40
@@ -162,11 +165,11 @@ class _Reader:
         key = f"{self._name} (file {source.name})"
         if source.doubtful:
             self.doubtful.add(key)
-        try:
-            with source.path.open("rb") as stream:
-                self._texts[key].append(hashlib.file_digest(stream, "sha256").hexdigest())
-        except OSError:
-            self._texts[key].append("unreadable")
+        content = "none"
+        if is_file(source.path):
+            with suppress(OSError), source.path.open("rb") as stream:
+                content = hashlib.file_digest(stream, "sha256").hexdigest()
+        self._texts[key].append(content)
         return source.name
 
 

@@ -3,32 +3,40 @@
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 
 import cloudpickle
+import psutil
 from loky import ProcessPoolExecutor, cpu_count
 
-from evosmith.errors import InputError
+from evosmith.errors import InputError, StudyError
+from evosmith.study.process_tree import end_tree
 from evosmith.study.run import Reply, Request, describe_failure
 
-_IDLE_SECONDS = 120  # after which a worker leaves, so that a killed study leaves none behind
+_WATCH_SECONDS = 0.5
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
-_call: Callable[[Request], Reply]  # in a worker process: what makes a run
+_call: Callable[[Request], Reply] | StudyError  # in a worker process: what makes a run
+
+
+def pickled(call: Callable[[Request], Reply]) -> bytes:
+    try:
+        return cloudpickle.dumps(call)
+    except Exception as error:
+        raise InputError(
+            f"the target or an instance cannot be sent to worker processes ({error}); "
+            "create that object inside the target, or use one worker"
+        ) from None
 
 
 class Processes:
     """Passes each calling thread's runs to a process of its own, so that a crash costs only the run that caused it."""
 
-    def __init__(self, call: Callable[[Request], Reply], workers: int) -> None:
-        try:
-            self._pickled = cloudpickle.dumps(call)
-        except Exception as error:
-            raise InputError(
-                f"the target or an instance cannot be sent to worker processes ({error}); "
-                "create that object inside the target, or use one worker"
-            ) from None
+    def __init__(self, call: bytes, workers: int) -> None:
+        self._pickled = call
         share = str(max(1, cpu_count() // workers))
         self._environment = {name: os.environ.get(name, share) for name in _THREAD_LIMITS}
         self._pools: dict[int, ProcessPoolExecutor] = {}
@@ -42,7 +50,7 @@ class Processes:
                 return Reply(None, "cancelled")
             if thread not in self._pools:
                 self._pools[thread] = ProcessPoolExecutor(
-                    1, timeout=_IDLE_SECONDS, initializer=_start, initargs=(self._pickled,), env=self._environment
+                    1, initializer=_start, initargs=(self._pickled, os.getpid()), env=self._environment
                 )
             future = self._pools[thread].submit(_run, request)
         try:
@@ -59,15 +67,25 @@ class Processes:
                 pool.shutdown(kill_workers=True)
 
 
-def _start(pickled: bytes) -> None:
+def _start(call: bytes, parent: int) -> None:
     global _call
     signal.signal(signal.SIGINT, lambda *_: None)  # the study's own process decides what Ctrl-C does
+    threading.Thread(target=_end_with, args=(psutil.Process(parent),), daemon=True).start()
     try:
-        _call = cloudpickle.loads(pickled)
+        _call = cloudpickle.loads(call)
     except Exception as error:
-        failure = Reply(None, f"a worker process could not load the target: {describe_failure(error)}")
-        _call = lambda _: failure  # noqa: E731
+        _call = StudyError(f"a worker process could not load the target: {describe_failure(error)}")
+
+
+def _end_with(parent: psutil.Process) -> None:
+    """A killed study leaves no worker behind, nor anything that a worker started."""
+    with suppress(psutil.Error):
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_WATCH_SECONDS)
+    end_tree(os.getpid())
 
 
 def _run(request: Request) -> Reply:
+    if isinstance(_call, StudyError):
+        raise _call
     return _call(request)

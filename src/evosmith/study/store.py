@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from evosmith.errors import InputError, StudyError
+from evosmith.files import write_whole
 from evosmith.study.run import Reply, Request
 
 FORMAT = 1
@@ -85,15 +86,8 @@ class Store:
         self._sql.executescript("BEGIN; DELETE FROM notes; DELETE FROM batches; DELETE FROM runs; COMMIT;")
 
     def put_result(self, result: Any) -> None:
-        """Write `result.json` beside the database, whole or not at all."""
-        if self.folder is None:
-            return
-        draft = self.folder / "result.json.tmp"
-        try:
-            draft.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
-            draft.replace(self.folder / "result.json")
-        except OSError as error:
-            raise StudyError(f"cannot write {draft}: {error.strerror}; the stored runs are whole") from None
+        if self.folder is not None:
+            write_whole(self.folder / "result.json", json.dumps(result, indent=2).encode() + b"\n")
 
 
 @contextmanager

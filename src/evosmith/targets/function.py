@@ -41,6 +41,7 @@ class FileTarget(FunctionTarget):
     def __init__(self, reference: str, folder: Path = Path()) -> None:
         file, _, self._name = reference.rpartition(":")
         super().__init__(load_function(reference, folder))
+        self.folder = folder
         self._path = (folder / file).resolve()
 
     @property

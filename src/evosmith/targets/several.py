@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from evosmith.space import ALGORITHM
+from evosmith.space import ALGORITHM, Config
 from evosmith.study import Target
 
 
@@ -19,15 +20,34 @@ class SeveralTargets:
         return all(target.releases_gil for target in self.targets.values())
 
     @property
+    def folder(self) -> Path:
+        return getattr(next(iter(self.targets.values())), "folder", Path())
+
+    @property
+    def outside(self) -> bool:
+        return any(getattr(target, "outside", False) for target in self.targets.values())
+
+    @property
+    def cappable(self) -> bool:
+        return all(getattr(target, "cappable", False) for target in self.targets.values())
+
+    @property
     def identity(self) -> Any:
         return {name: target.identity for name, target in self.targets.items()}
 
-    def __call__(self, config: dict[str, Any], instance: Any, seed: int) -> Any:
-        chosen = config[ALGORITHM]
-        own = {name.removeprefix(f"{chosen}."): value for name, value in config.items() if name != ALGORITHM}
-        return self.targets[chosen](own, instance, seed)
+    def __call__(self, config: Config, instance: Any, seed: int, **limit: float) -> Any:
+        return self.targets[config[ALGORITHM]](own_config(config), instance, seed, **limit)
+
+    def command_line(self, config: Config) -> str | None:
+        describe = getattr(self.targets[config[ALGORITHM]], "command_line", None)
+        return describe and describe(own_config(config))
 
     def cancel(self) -> None:
         for target in self.targets.values():
             if cancel := getattr(target, "cancel", None):
                 cancel()
+
+
+def own_config(config: Config) -> Config:
+    """The chosen algorithm's parameters, under their own names."""
+    return {name.removeprefix(f"{config[ALGORITHM]}."): value for name, value in config.items() if name != ALGORITHM}
