@@ -1,15 +1,20 @@
 """The verbs on study files: `tune`, `breed`, `check` and `init`."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from evosmith.api.tuning import prepare, tune
+from evosmith.api.setup import prepare
+from evosmith.api.tuning import run_tuning
 from evosmith.errors import InputError, StudyError, located
 from evosmith.formats.breed_study import BreedStudy
-from evosmith.formats.toml import StudyTable, read_toml
+from evosmith.formats.irace.scenario import read_scenario
+from evosmith.formats.loaded import LoadedStudy
+from evosmith.formats.piu_study import read_piu_study
+from evosmith.formats.toml import read_toml
 from evosmith.formats.tune_study import TuneStudy
 from evosmith.study import Request, Run
 from evosmith.study.run import make_run
@@ -25,6 +30,19 @@ class Check:
 
     sizes: dict[str, int]
     run: Run
+    notices: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Program:
+    """What a PIU file leaves to its user: the function or the command to run, and whether higher costs are better."""
+
+    function: str | None = None
+    command: str | None = None
+    maximize: bool = False
+
+
+_NO_PROGRAM = Program()
 
 
 def study_folder(file: Path, out: Path | None) -> Path:
@@ -32,42 +50,67 @@ def study_folder(file: Path, out: Path | None) -> Path:
     return out or file.parent / f"{file.stem}.study"
 
 
-def tune_file(file: Path, *, out: Path | None = None, progress: bool = False, **overrides: int | None) -> TuneResult:
-    """Run the study in a file. `overrides` are `runs`, `seed` and `workers`, where not None."""
+def tune_file(
+    file: Path, program: Program = _NO_PROGRAM, *, out: Path | None = None, progress: bool = False, **overrides: Any
+) -> TuneResult:
+    """Run the study in a file. `overrides` are `runs`, `seed`, `workers` and `scheduler`, where not None."""
     with located(file):
-        study = read_toml(file, TuneStudy)
-        settings = study.settings(**overrides)
-        return tune(**study.arguments(file.parent), **settings, out=study_folder(file, out), progress=progress)
+        study = _load(file, program, overrides.get("runs"), TuneStudy)
+        settings = _settings(study.settings, overrides)
+        setup, out = prepare(**study.arguments), study_folder(file, out)
+        result = run_tuning(setup, **settings, out=out, progress=progress, notices=study.notices)
+    if study.conclude and not result.interrupted:
+        study.conclude(result)
+    return result
 
 
-def breed_file(
-    file: Path, *, out: Path | None = None, progress: bool = False, **overrides: int | None
-) -> "BreedResult":
+def breed_file(file: Path, *, out: Path | None = None, progress: bool = False, **overrides: Any) -> "BreedResult":
     from evosmith.api.breeding import breed
 
     with located(file):
         study = read_toml(file, BreedStudy)
-        settings = study.settings(**overrides)
+        settings = _settings(study.settings, overrides)
         return breed(**study.arguments(file.parent), **settings, out=study_folder(file, out), progress=progress)
 
 
-def check_file(file: Path) -> Check:
+def check_file(file: Path, program: Program = _NO_PROGRAM, runs: int | None = None) -> Check:
     """Validate a study, and make one run on its first instance: of the default config, if any. Nothing is stored."""
     with located(file):
-        study: StudyTable = read_toml(file, TuneStudy, BreedStudy)
-        if isinstance(study, BreedStudy):
+        study = _load(file, program, runs, TuneStudy, BreedStudy)
+        runs = runs or study.settings["runs"]
+        if "problems" in study.arguments:
             from evosmith.api import breeding
 
-            target, instances, config, sizes = breeding.trial_run(**study.arguments(file.parent))
-        elif isinstance(study, TuneStudy):
-            target, instances, task = prepare(**study.arguments(file.parent))
-            task.require_budget(study.runs)
-            config, sizes = task.space.default, {"parameters": len(task.space)}
-    request = Request(config, 0, 1)
-    run = Run.of("check", request, make_run(target, instances, request))
+            target, instances, config, sizes = breeding.trial_run(**study.arguments)
+        else:
+            setup = prepare(**study.arguments)
+            setup.task.require_budget(runs)
+            target, instances, space = setup.target, setup.instances, setup.task.space
+            config, sizes = space.default, {"parameters": len(space)}
+        request = Request(config, 0, 1)
+        run = Run.of("check", request, make_run(target, instances, request))
     if run.failed:
         raise StudyError(f"{file} is valid, but a run of {run.config} failed: {run.error}")
-    return Check(sizes | {"instances": len(instances), "runs": study.runs}, run)
+    return Check(sizes | {"instances": len(instances), "runs": runs}, run, study.notices)
+
+
+def _load(file: Path, program: Program, runs: int | None, *models: Any) -> LoadedStudy:
+    """A .toml file as one of `models`, a PIU .xml file, or by any other name an irace scenario."""
+    suffix = file.suffix.lower()
+    if suffix == ".xml":
+        return read_piu_study(file, program.function, program.command, program.maximize)
+    if program != _NO_PROGRAM:
+        raise InputError("--target, --command and --maximize are for PIU files; this one names its own target")
+    if suffix == ".pcs":
+        raise InputError(f'a pcs file names no program; write a .toml study with space = "{file.name}" and a [target]')
+    if suffix != ".toml":
+        return read_scenario(file, runs)
+    study = read_toml(file, *models)
+    return LoadedStudy(study.arguments(file.parent), study.settings)
+
+
+def _settings(own: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    return own | {name: value for name, value in overrides.items() if value is not None}
 
 
 def write_starter(file: Path) -> list[Path]:

@@ -1,29 +1,28 @@
 """`tune`, from Python."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
-from evosmith.errors import InputError, refuses_unknown_options
+from evosmith.api.setup import Setup, instance_files, prepare
+from evosmith.errors import refuses_unknown_options
 from evosmith.report.progress import progress_bar
-from evosmith.space import ALGORITHM, Parameter, Space
-from evosmith.study import Target, drive, open_ledger
+from evosmith.space import Parameter, Space
+from evosmith.study import Ledger, Target, drive, open_ledger
 from evosmith.study.executors import count_workers
-from evosmith.targets.function import FileTarget, FunctionTarget, is_reference
-from evosmith.targets.several import SeveralTargets
-from evosmith.tuning import Task, Tuner, TuneResult, define_task
+from evosmith.targets.command import Command
+from evosmith.tuning import Task, Tuner, TuneResult
 from evosmith.tuning.budget import SMALLEST_ROUND
 from evosmith.tuning.methods import MethodSpec
 
 if TYPE_CHECKING:
     from evosmith.algorithms import Algorithm
 
-TargetLike = Union[Target, Callable[..., Any], str, os.PathLike[str], "Algorithm"]
-SpaceLike = Space | Mapping[str, Parameter]
-
-MAX_INSTANCES = 10**6
+TargetLike = Union[Target, Command, Callable[..., Any], str, os.PathLike[str], "Algorithm"]
+SpaceLike = Space | Mapping[str, Parameter] | str | os.PathLike[str]
 
 
 @refuses_unknown_options
@@ -32,11 +31,13 @@ def tune(
     space: SpaceLike | Mapping[str, SpaceLike] | None = None,
     *,
     instances: Iterable[Any] | None = None,
+    held_out: Iterable[Any] | None = None,
     evaluations: int | Sequence[int] | None = None,
     runs: int = 1000,
     seed: int = 1,
     method: MethodSpec | Sequence[MethodSpec] = "auto",
     workers: int | None = None,
+    scheduler: Any = None,
     out: str | os.PathLike[str] | None = None,
     forbidden: Sequence[str] = (),
     regions: Sequence[Mapping[str, Any]] | None = None,
@@ -56,18 +57,20 @@ def tune(
 
     Args:
         target: A function of `(config, instance, seed)` that returns a cost or a dict of costs, and may leave out
-            the last arguments; or "FILE.py:FUNCTION"; or anything that `es.algorithm` takes or returns; or a dict of
-            algorithms' names to targets.
-        space: A dict of parameters; or, for several algorithms, a dict of their names to such dicts. A built-in
-            algorithm has its own.
+            the last arguments; or "FILE.py:FUNCTION"; or a `Command` or an `Ecf`; or anything that `es.algorithm`
+            takes or returns; or a dict of algorithms' names to targets.
+        space: A dict of parameters, a ConfigSpace object, or the path of a pcs or irace parameter file; or, for
+            several algorithms, a dict of their names to such spaces. A built-in algorithm has its own.
         instances: What the target gets as `instance`, in turn. Without them it gets None. For a built-in algorithm
             they are problems.
+        held_out: Instances that only the confirmation uses.
         evaluations: The budget of one run of a built-in algorithm, 10,000 by default; or one for each problem.
         runs: The study's total, selection and confirmation included.
         seed: With the same seed, the same answer, whatever the workers.
         method: "auto", "afa", "ofo" or "afo"; a dict such as `{"name": "afo", "samples": 20}`; or a list of
             these, run in turn.
         workers: Runs at once: by default all cores for compiled runs, and otherwise one.
+        scheduler: A Dask scheduler's address, or a Dask client, whose workers make the runs.
         out: A folder that keeps the study, so that the same call resumes it and more `runs` extend it.
         forbidden: Conditions that no config may meet.
         regions: Where the search starts, as dicts such as `{"x": (0, 1), "base": ["best"]}`.
@@ -75,14 +78,16 @@ def tune(
         dominance: "weak" or "strict", for several costs.
         deterministic: The seed has no effect, so no config is run twice on an instance.
         batch: The most runs in a batch; by default a whole step.
+        initial: Configs to try, such as the best of an earlier study.
         progress: Show a progress bar on standard error.
 
     After Ctrl-C the result holds the best config so far, and `interrupted` is true.
     """
-    runnable, listed, task = prepare(
+    setup = prepare(
         target,
         space,
         instances=instances,
+        held_out=held_out,
         evaluations=evaluations,
         forbidden=forbidden,
         regions=regions,
@@ -93,76 +98,44 @@ def tune(
         batch=batch,
         initial=initial,
     )
-    task.require_budget(runs)
-    workers = count_workers(runnable, workers)
-    identity = {"job": "tune", "target": runnable.identity, "instances": listed, **task.identity}
+    return run_tuning(setup, runs=runs, seed=seed, workers=workers, scheduler=scheduler, out=out, progress=progress)
+
+
+def run_tuning(
+    setup: Setup,
+    *,
+    runs: int,
+    seed: int = 1,
+    workers: int | None = None,
+    scheduler: Any = None,
+    out: str | os.PathLike[str] | None,
+    progress: bool,
+    notices: Sequence[str] = (),
+) -> TuneResult:
+    target, task = setup.target, setup.task
+    workers, folder = count_workers(target, workers), getattr(target, "folder", Path())
     with (
-        open_ledger(out, identity, seed=seed, runs=runs, smallest_round=SMALLEST_ROUND) as ledger,
+        open_tuning(task, target.identity, setup.instances, folder, runs, seed, out) as ledger,
         progress_bar(progress) as watch,
     ):
         tuner = Tuner(task, ledger)
-        result = drive(tuner.job(), ledger, runnable, listed, workers=workers, watch=watch)
-        if result is None:
-            return tuner.partial_result()
-        ledger.save_result(result.to_json())
-    if batch is not None and 2 * batch < workers:
+        result = drive(tuner.job(), ledger, target, setup.instances, workers=workers, scheduler=scheduler, watch=watch)
+        result = result or tuner.partial_result()
+        command = target.command_line(result.best) if hasattr(target, "command_line") else None
+        result = replace(result, command=command, notices=[*result.notices, *notices])
+        if not result.interrupted:
+            ledger.save_result(result.to_json())
+    if (batch := task.sampling.batch) is not None and 2 * batch < workers:
         idle = f"batch={batch} keeps at most {2 * batch} of the {workers} workers busy; raise it."
         return replace(result, notices=[*result.notices, idle])
     return result
 
 
-def prepare(
-    target: Any, space: Any, *, instances: Any, evaluations: Any, forbidden: Sequence[str], regions: Any, **options: Any
-) -> tuple[Target, list[Any], Task]:
-    """Check and resolve what `tune` was given."""
-    several = isinstance(target, Mapping)
-    targets, spaces = (dict(target), {} if space is None else space) if several else ({"": target}, {"": space})
-    if not isinstance(spaces, Mapping) or set(spaces) - set(targets) or not all(isinstance(n, str) for n in targets):
-        raise InputError(f"with several targets, space must be a dict of spaces for the same names, {list(targets)}")
-    if targets and all(map(_is_built_in, targets.values())):
-        from evosmith.api.trials import algorithm_targets  # Only now is numba needed.
-
-        targets, spaces, instances = algorithm_targets(targets, spaces, instances, evaluations)
-    elif evaluations is not None or any(map(_is_built_in, targets.values())):
-        raise InputError("evaluations is for built-in algorithms, and they cannot share a study with other targets")
-    elif several and set(spaces) != set(targets):
-        raise InputError(f"with several targets, space must be a dict of spaces for the same names, {list(targets)}")
-    if several:
-        runnable: Target = SeveralTargets({name: _as_target(one) for name, one in targets.items()})
-        space = Space.of_algorithms({name: _as_space(spaces[name]) for name in targets})
-        regions = [{ALGORITHM: name} for name in targets] if regions is None else regions
-    else:
-        runnable, space = _as_target(targets[""]), spaces[""]
-    listed = _as_instances(instances)
-    return runnable, listed, define_task(_as_space(space, forbidden), instances=len(listed), regions=regions, **options)
-
-
-def _is_built_in(target: Any) -> bool:
-    if isinstance(target, str | os.PathLike):
-        return not is_reference(target) and not os.fspath(target).endswith(".py")
-    return type(target).__module__.startswith("evosmith.algorithms")
-
-
-def _as_target(target: Any) -> Target:
-    if isinstance(target, str | os.PathLike):
-        return FileTarget(os.fspath(target))
-    return target if isinstance(target, Target) else FunctionTarget(target)
-
-
-def _as_space(space: Any, forbidden: Sequence[str] = ()) -> Space:
-    if not isinstance(forbidden, list | tuple):
-        raise InputError(f"forbidden must be a list of conditions, such as ['a > b'], not {forbidden!r}")
-    if isinstance(space, Space):
-        return Space(space.parameters, [*space.rules, *forbidden])
-    return Space(space, forbidden)
-
-
-def _as_instances(instances: Any) -> list[Any]:
-    if instances is None:
-        return [None]
-    if isinstance(instances, str | bytes | Mapping | Set) or not isinstance(instances, Iterable):
-        raise InputError(f"instances must be a list, not a {type(instances).__name__}")
-    listed = list(islice(instances, MAX_INSTANCES + 1))
-    if not 1 <= len(listed) <= MAX_INSTANCES:
-        raise InputError(f"instances must list from 1 to {MAX_INSTANCES:,} items; leave it out if there are none")
-    return listed
+def open_tuning(
+    task: Task, target: Any, instances: Sequence[Any], folder: Path, runs: int, seed: int, out: Any
+) -> AbstractContextManager[Ledger]:
+    """The ledger of a tune study. `target` is the target's identity, and `folder` where instances' files are."""
+    task.require_budget(runs)
+    files = None if out is None else instance_files(instances, folder)
+    identity = {"job": "tune", "target": target, "instances": instances, "instance files": files, **task.identity}
+    return open_ledger(out, identity, seed=seed, runs=runs, smallest_round=SMALLEST_ROUND)

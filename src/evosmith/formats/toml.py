@@ -1,6 +1,5 @@
 """TOML files as checked tables, with errors that name the file and the key."""
 
-import os
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from evosmith.errors import InputError, unknown
-from evosmith.files import read_text
+from evosmith.files import is_file, read_text
 
 _ERRORS_SHOWN = 5
 
@@ -21,11 +20,12 @@ class Table(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, table: Any) -> Any:
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
         if not isinstance(table, dict):
-            raise InputError(f"expected a table with keys from: {', '.join(cls.model_fields)}")
+            raise InputError(f"expected a table with keys from: {', '.join(keys)}")
         for key in table:
-            if key not in cls.model_fields:
-                raise unknown("key", key, cls.model_fields)
+            if key not in keys:
+                raise unknown("key", key, keys)
         return table
 
 
@@ -36,10 +36,9 @@ class StudyTable(Table):
     seed: int = Field(1, ge=0)
     workers: int | None = Field(None, ge=1)
 
-    def settings(self, **overrides: int | None) -> dict[str, Any]:
-        """`runs`, `seed` and `workers`: those of `overrides` that are not None, and otherwise the file's."""
-        given = {name: value for name, value in overrides.items() if value is not None}
-        return {"runs": self.runs, "seed": self.seed, "workers": self.workers} | given
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.model_dump(include={"runs", "seed", "workers"})
 
 
 T = TypeVar("T", bound=Table)
@@ -47,7 +46,7 @@ T = TypeVar("T", bound=Table)
 
 def beside(source: str, folder: Path) -> str | Path:
     """The file of this name in the study's folder, if there is one; otherwise the text, as a name or an expression."""
-    return folder / source if os.path.isfile(folder / source) else source  # noqa: PTH113  (a long name must not raise)
+    return folder / source if is_file(folder / source) else source
 
 
 def read_toml(file: Path, *models: type[T]) -> T:
@@ -55,13 +54,18 @@ def read_toml(file: Path, *models: type[T]) -> T:
     text = read_text(file)
     try:
         table = tomllib.loads(text)
-        return max(models, key=lambda model: len(table.keys() & model.model_fields)).model_validate(table)
-    except ValidationError as error:
-        raise InputError("\n  ".join(map(_describe, error.errors()[:_ERRORS_SHOWN]))) from None
     except ValueError as error:
         raise InputError(f"not valid TOML: {error}") from None
     except RecursionError:
         raise InputError("its lists or tables nest too deeply") from None
+    return as_table(max(models, key=lambda model: len(table.keys() & model.model_fields)), table)
+
+
+def as_table(model: type[T], table: Any) -> T:
+    try:
+        return model.model_validate(table)
+    except ValidationError as error:
+        raise InputError("\n  ".join(map(_describe, error.errors()[:_ERRORS_SHOWN]))) from None
 
 
 def _describe(error: Any) -> str:

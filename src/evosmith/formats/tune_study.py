@@ -1,16 +1,17 @@
 """The TOML file of a tune study. docs/study-file.md is its reference."""
 
-from collections.abc import Mapping
+import glob
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from evosmith.errors import InputError, located, unknown
+from evosmith.files import is_file
 from evosmith.formats.problem_table import ProblemTable, expand
-from evosmith.formats.toml import StudyTable, Table, beside
-from evosmith.space import Choice, Float, Int, Parameter
-from evosmith.study import Target
-from evosmith.targets.function import FileTarget
+from evosmith.formats.space_file import read_space
+from evosmith.formats.target_table import TargetTable
+from evosmith.formats.toml import StudyTable, Table, as_table
+from evosmith.space import Choice, Float, Int, Parameter, Space
 
 _TYPES: dict[str, type[Parameter]] = {"float": Float, "int": Int, "choice": Choice}
 
@@ -28,6 +29,9 @@ class ParameterTable(Table):
     start: Any = None
     depth: int | None = None
     when: str | None = None
+    digits: int | None = None
+    at_least: str | None = None
+    at_most: str | None = None
 
     def build(self) -> Parameter:
         if self.type is None and self.values is None:
@@ -44,33 +48,35 @@ class ParameterTable(Table):
         return _TYPES[name](**given)
 
 
-class TargetTable(Table):
-    """Says what to run. Each kind of target has a key of its own."""
+class _SpaceOwner(Table):
+    """`space` is a table of parameters, or the name of another tool's parameter file."""
 
-    function: str | None = None
-    algorithm: str | None = None
+    space: Any = None
 
-    def build(self, folder: Path) -> Target | str | Path:
-        if (self.function is None) == (self.algorithm is None):
-            raise InputError("target: give either function or algorithm")
-        if self.function is None:
-            return beside(self.algorithm or "", folder)
-        with located("target.function"):
-            return FileTarget(self.function, folder)
+    def build_space(self, folder: Path) -> Space | dict[str, Parameter] | None:
+        if self.space is None or isinstance(self.space, str):
+            return None if self.space is None else read_space(folder / self.space)
+        if not isinstance(self.space, dict):
+            raise InputError(f"space must be a table of parameters or a file's name, not {self.space!r:.80}")
+        space = {}
+        for name, table in self.space.items():
+            with located(f"space.{name}"):
+                space[name] = as_table(ParameterTable, table).build()
+        return space
 
 
-class AlgorithmTable(Table):
+class AlgorithmTable(_SpaceOwner):
     """One of several algorithms in a study."""
 
     target: TargetTable
-    space: dict[str, ParameterTable] | None = None
 
 
-class TuneStudy(StudyTable):
+class TuneStudy(StudyTable, _SpaceOwner):
     target: TargetTable | None = None
-    space: dict[str, ParameterTable] | None = None
     algorithms: dict[str, AlgorithmTable] | None = None
-    instances: list[Any] | None = None
+    instances: Any = None
+    held_out: Any = None
+    initial: list[dict[str, Any]] | None = None
     problems: list[ProblemTable] | None = None
     evaluations: int | None = None
     forbidden: list[str] | None = None
@@ -83,17 +89,23 @@ class TuneStudy(StudyTable):
 
     def arguments(self, folder: Path) -> dict[str, Any]:
         """The arguments of `tune` that say what to tune. Paths are relative to `folder`."""
-        options = {"instances", "regions", "method", "maximize", "dominance", "deterministic", "batch"}
-        arguments = self.model_dump(include=options) | {"forbidden": self.forbidden or []}
+        options = {"regions", "method", "maximize", "dominance", "deterministic", "batch"}
+        arguments = self.model_dump(include=options) | {
+            "forbidden": self.forbidden or [],
+            "initial": self.initial or [],
+        }
+        arguments |= {name: _instances(name, getattr(self, name), folder) for name in ("instances", "held_out")}
         arguments["evaluations"] = self.evaluations
         if self.problems is not None:
-            if self.instances is not None:
-                raise InputError("give problems for a built-in algorithm, or instances for any other target, not both")
+            if self.instances is not None or self.held_out is not None:
+                raise InputError(
+                    "give problems for a built-in algorithm, or instances and held_out for any other target"
+                )
             problems = expand(self.problems, folder)
             arguments["instances"] = [problem for _, problem in problems]
             arguments["evaluations"] = [table.evaluations or self.evaluations for table, _ in problems]
         if self.target and (self.space is not None or self.target.algorithm) and self.algorithms is None:
-            return arguments | {"space": _build_space(self.space), "target": self.target.build(folder)}
+            return arguments | {"space": self.build_space(folder), "target": self.target.build(folder)}
         if self.target or self.space is not None or not self.algorithms:
             raise InputError(
                 "give both [target] and [space]; or, for several algorithms, only [algorithms.NAME] tables"
@@ -101,15 +113,15 @@ class TuneStudy(StudyTable):
         spaces, targets = {}, {}
         for name, algorithm in self.algorithms.items():
             with located(f"algorithms.{name}"):
-                spaces[name], targets[name] = _build_space(algorithm.space), algorithm.target.build(folder)
+                spaces[name], targets[name] = algorithm.build_space(folder), algorithm.target.build(folder)
         return arguments | {"space": spaces, "target": targets}
 
 
-def _build_space(tables: Mapping[str, ParameterTable] | None) -> dict[str, Parameter] | None:
-    if tables is None:
-        return None
-    space = {}
-    for name, table in tables.items():
-        with located(f"space.{name}"):
-            space[name] = table.build()
-    return space
+def _instances(name: str, given: Any, folder: Path) -> Any:
+    """A list as it is, and a pattern such as "data/*.cnf" as the files that it matches."""
+    if not isinstance(given, str):
+        return given
+    matches = sorted(glob.glob(given, root_dir=folder, recursive=True)) if "\0" not in given else []  # noqa: PTH207
+    if found := [str(folder.resolve() / match) for match in matches if is_file(folder / match)]:
+        return found
+    raise InputError(f'{name}: no file in {folder.resolve()} matches {given!r}; give a pattern like "data/*" or a list')

@@ -1,0 +1,82 @@
+"""ConfigSpace's objects, and the JSON and YAML files that it saves."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evosmith.errors import InputError, located, missing_extra
+from evosmith.files import read_text
+from evosmith.formats.parameter_text import by_order
+from evosmith.space import Choice, Float, Int, Parameter, Space
+
+_SIGNS = {
+    "Equals": "==",
+    "NotEquals": "!=",
+    "LessThan": "<",
+    "LessThanEquals": "<=",
+    "GreaterThan": ">",
+    "GreaterThanEquals": ">=",
+}
+
+
+def is_configspace(value: object) -> bool:
+    return any(kind.__name__ == "ConfigurationSpace" for kind in type(value).__mro__)
+
+
+def read_configspace(file: Path) -> Space:
+    try:
+        from ConfigSpace import ConfigurationSpace
+    except ImportError:
+        raise missing_extra("smac", f"reading {file}") from None
+    with located(file):
+        text = StringIO(read_text(file))
+        try:
+            read = ConfigurationSpace.from_json if file.suffix.lower() == ".json" else ConfigurationSpace.from_yaml
+            found = read(text)
+        except Exception as error:
+            raise InputError(f"ConfigSpace cannot read it: {type(error).__name__}: {error}") from None
+        return from_configspace(found)
+
+
+def from_configspace(space: Any) -> Space:
+    """Its ranges, defaults, conditions and forbidden clauses. Priors and weights are not kept."""
+    parameters = {}
+    for name, hyperparameter in space.items():
+        with located(f"hyperparameter {name!r}"):
+            parameters[name] = _parameter(hyperparameter)
+    for name, conditions in space.parent_conditions_of.items():
+        if conditions:
+            when = " and ".join(_clause(condition, parameters) for condition in conditions)
+            parameters[name] = replace(parameters[name], when=when)
+    return Space(parameters, [_clause(clause, parameters) for clause in space.forbidden_clauses])
+
+
+def _parameter(source: Any) -> Parameter:
+    if hasattr(source, "lower"):
+        number = Int if "Integer" in type(source).__name__ else Float
+        return number(source.lower, source.upper, log=bool(source.log), default=source.default_value)
+    values = getattr(source, "choices", None) or getattr(source, "sequence", None) or [source.default_value]
+    return Choice(values, ordered=hasattr(source, "sequence"), default=source.default_value)
+
+
+def _clause(clause: Any, parameters: Mapping[str, Parameter]) -> str:
+    kind = re.sub(r"^Forbidden|(Condition|Clause|Relation|Conjunction)$", "", type(clause).__name__)
+    if kind in ("And", "Or"):
+        return "(" + f" {kind.lower()} ".join(_clause(part, parameters) for part in clause.components) + ")"
+    if kind != "In" and kind not in _SIGNS:
+        raise InputError(f"ConfigSpace's {type(clause).__name__} is not supported")
+    if hasattr(clause, "left"):
+        return f"`{clause.left.name}` {_SIGNS[kind]} `{clause.right.name}`"
+    name = (clause.parent if hasattr(clause, "parent") else clause.hyperparameter).name
+    values = [one.item() if isinstance(one, np.generic) else one for one in getattr(clause, "values", [])]
+    if kind == "In":
+        return f"`{name}` in {values!r}"
+    value, parameter = np.asarray(clause.value).item(), parameters[name]
+    if isinstance(parameter, Choice) and _SIGNS[kind][0] in "<>":
+        return by_order(name, parameter, _SIGNS[kind], value)
+    return f"`{name}` {_SIGNS[kind]} {value!r}"

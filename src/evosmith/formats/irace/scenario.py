@@ -1,0 +1,93 @@
+"""An irace scenario as a study."""
+
+import os
+from pathlib import Path
+
+from evosmith.errors import InputError, located
+from evosmith.files import is_file
+from evosmith.formats.irace.instances import read_instances
+from evosmith.formats.irace.options import OF_RACING, Options, read_options
+from evosmith.formats.irace.parameters import Parameters, read_configurations, read_parameters, require_splittable
+from evosmith.formats.loaded import LoadedStudy
+from evosmith.targets.irace_runner import Bound, IraceRunner
+from evosmith.targets.program import find_program, split_command
+
+_COMMAND_LINE = "{configurationID} {instanceID} {seed} {instance} {bound} {targetRunnerArgs}"
+
+
+def read_scenario(file: Path, runs: int | None = None) -> LoadedStudy:
+    """Call it within `located(file)`. `runs` replaces the scenario's budget."""
+    options, notices = read_options(file), []
+    if options.number("maxTime") and not runs:
+        raise InputError("maxTime cannot be honoured, since the budget is in runs; give maxExperiments, or --runs")
+    if not (runs := runs or options.whole("maxExperiments") or options.whole("minExperiments")):
+        raise InputError("there is no budget; give maxExperiments, or --runs")
+    parameters = read_parameters(
+        options.path("parameterFile") or options.folder / "parameters.txt",
+        options.whole("digits", 4, most=15),
+        options.path("forbiddenFile"),
+    )
+    configurations = options.path("configurationsFile")
+    initial = read_configurations(configurations, parameters.space) if configurations else []
+    if not initial:
+        notices.append("With no configurationsFile, the default is made of central and first values.")
+    if unused := [name for name in options.values if name in OF_RACING]:
+        notices.append(f"These options steer irace's own search or output, and were not used: {', '.join(unused)}.")
+    training = _instances(options, "train", "instances", "")
+    if not training:
+        raise InputError("there are no instances; give trainInstancesDir or trainInstancesFile")
+    arguments = {
+        "target": _runner(options, parameters),
+        "space": parameters.space.with_defaults(initial[0] if initial else {}),
+        "instances": training,
+        "held_out": _instances(options, "test", "testInstances", "t") or None,
+        "initial": initial,
+        "deterministic": options.flag("deterministic"),
+    }
+    settings = {"runs": runs, "seed": options.whole("seed", 1), "workers": options.whole("parallel") or None}
+    return LoadedStudy(arguments, settings, notices)
+
+
+def _instances(options: Options, prefix: str, inline: str, suffix: str) -> list[list[str]]:
+    places = options.path(f"{prefix}InstancesDir"), options.path(f"{prefix}InstancesFile")
+    found = read_instances(*places, options.texts(inline))
+    return [[f"{number}{suffix}", *words] for number, words in enumerate(found, 1)]
+
+
+def _runner(options: Options, parameters: Parameters) -> IraceRunner:
+    require_splittable(parameters)
+    cwd = options.path("execDir") or options.folder
+    if not os.path.isdir(cwd):  # noqa: PTH112  (a long name must not raise)
+        raise InputError(f"execDir: there is no folder {cwd}; make it")
+    runner = options.path("targetRunner") or options.folder / "target-runner"
+    if not is_file(runner):
+        raise InputError(f"targetRunner: there is no file {runner}")
+    line, bound = options.text("targetCmdline", _COMMAND_LINE), _bound(options)
+    needed = ["{seed}", "{instance}", "{targetRunnerArgs}", *(["{bound}"] if bound and bound.capping else [])]
+    with located("targetCmdline"):
+        if missing := [name for name in needed if name not in line]:
+            raise InputError(f"it must contain {missing[0]}")
+        words = split_command(line)
+    launcher = options.text("targetRunnerLauncher")
+    if launcher and "{targetRunner}" not in line:
+        words.insert(0, "{targetRunner}")
+    with located("targetRunnerLauncher" if launcher else "targetRunner"):
+        name = options.folder / launcher if is_file(options.folder / launcher) else launcher or runner
+        program = find_program(str(name), options.folder)[0]
+    return IraceRunner(
+        [program, *words],
+        runner,
+        parameters.switches,
+        cwd=cwd,
+        timeout=options.number("targetRunnerTimeout") or None,
+        retries=options.whole("targetRunnerRetries", most=1000),
+        bound=bound,
+    )
+
+
+def _bound(options: Options) -> Bound | None:
+    most, penalty = options.number("boundMax"), options.number("boundPar", 1)
+    capping = options.flag("capping", bool(most and options.number("maxTime") and options.flag("elitist", True)))
+    if capping and not (most and penalty >= 1):
+        raise InputError("capping needs boundMax above 0, and boundPar of 1 or more")
+    return Bound(most, penalty, options.whole("boundDigits", most=15), capping) if most else None

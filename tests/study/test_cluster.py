@@ -1,0 +1,76 @@
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+import evosmith as es
+
+distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a shell")
+
+SPACE = {"n": es.Int(0, 200)}
+OPTIONS = {"runs": 100, "method": "afo"}
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    """A scheduler, a worker under a nanny and a bare one, each a process on loopback."""
+    folder = tmp_path_factory.mktemp("dask")
+    shared = ["--scheduler-file", str(folder / "scheduler.json"), "--host", "127.0.0.1", "--no-dashboard"]
+    shared += ["--dashboard-address", "127.0.0.1:0"]
+    roles = [["scheduler", "--port", "0"], ["worker", "--nthreads", "1"], ["worker", "--nthreads", "2", "--no-nanny"]]
+    with ExitStack() as stack:
+        for role in roles:
+            process = stack.enter_context(subprocess.Popen([sys.executable, "-m", "dask", *role, *shared], cwd=folder))
+            stack.callback(process.terminate)
+        client = stack.enter_context(distributed.Client(scheduler_file=shared[1], timeout=90, set_as_default=False))
+        client.wait_for_workers(2, timeout=90)
+        client.bare_worker = process
+        yield client
+
+
+def test_a_function_that_crashes_and_seeds_numpy_gives_the_answer_of_local_workers(client):
+    def target(config, instance, seed):
+        if config["n"] == 5:
+            os._exit(1)
+        np.random.seed(seed)
+        time.sleep(0.001)
+        return abs(config["n"] - 150) + np.random.normal()
+
+    remote = es.tune(target, SPACE, **OPTIONS, scheduler=client)
+    assert remote.failed_runs and remote.to_json() == es.tune(target, SPACE, **OPTIONS, workers=2).to_json()
+
+
+def test_breed_gives_the_same_answer_on_a_scheduler(client):
+    options = {"evaluations": 200, "runs": 200, "operators": ["Select", "Differential", "Binomial"]}
+    local = es.breed([es.problem("sphere", dim=2)], **options)
+    assert es.breed([es.problem("sphere", dim=2)], **options, scheduler=client).to_json() == local.to_json()
+
+
+def test_a_worker_killed_in_mid_study_changes_nothing(client, tmp_path):
+    calls = tmp_path / "calls"
+    (tmp_path / "run.sh").write_text("echo >> calls; sleep 0.02; echo $((($1 - 70) * ($1 - 70) + $2 % 50))")
+    command = es.Command("sh run.sh {n} {seed}", folder=tmp_path)
+    local = es.tune(command, SPACE, **OPTIONS, workers=4)
+
+    def kill():
+        while calls.stat().st_size < local.runs + 30:
+            time.sleep(0.005)
+        client.bare_worker.kill()
+
+    threading.Thread(target=kill, daemon=True).start()
+    remote = es.tune(command, SPACE, **OPTIONS, scheduler=client.scheduler.address)
+    assert client.bare_worker.wait(60) == -9
+    assert remote.to_json() == local.to_json() and not remote.failed_runs
+
+
+def test_without_the_extra_the_error_names_the_command_that_installs_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "evosmith.study.cluster", raising=False)
+    with pytest.raises(es.InputError, match=r'pip install "\.\[cluster\]"'):
+        es.tune(lambda config: 0, SPACE, scheduler="tcp://127.0.0.1:1")
