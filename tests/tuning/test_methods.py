@@ -89,7 +89,7 @@ def test_failure_rates_compare_before_costs():
     def flaky(config, instance, seed):
         return float("nan") if config["x"] < 0.5 and seed % 3 == 0 else config["x"]
 
-    result = es.tune(flaky, {"x": es.Float(0, 1, depth=4, default=0.1)})
+    result = es.tune(flaky, {"x": es.Float(0, 1, depth=4, default=0.1)}, method="afo")
     assert result.regions == [{"x": (0.5, 0.5625)}]
     assert (result.failure_rate, result.default_failure_rate) == (0, pytest.approx(1 / 3, abs=0.1))
 
@@ -115,6 +115,7 @@ def test_the_survivors_of_several_costs_form_the_pareto_front(dominance, kept):
         {"pick": es.Choice(list(costs))},
         maximize=["score"],
         dominance=dominance,
+        method="afo",
     )
     assert [(point.config["pick"], tuple(point.costs.values())) for point in result.front] == [
         (k, costs[k]) for k in kept
@@ -123,7 +124,7 @@ def test_the_survivors_of_several_costs_form_the_pareto_front(dominance, kept):
 
 
 def test_a_limited_budget_keeps_both_ends_of_the_front():
-    result = es.tune(lambda config: {"a": config["x"], "b": 1 - config["x"]}, {"x": es.Float(0, 1)}, runs=1000)
+    result = es.tune(lambda config: {"a": config["x"], "b": 1 - config["x"]}, {"x": es.Float(0, 1)}, method="afo")
     assert result.front[0].config["x"] < 0.1 and result.front[-1].config["x"] > 0.9
 
 

@@ -59,15 +59,19 @@ def test_maximize_mirrors_minimize():
 
 def test_the_answer_depends_on_the_seed_and_not_on_batches_or_global_random_state():
     state = random.getstate(), np.random.get_state()[1].tolist()
-    first, batched = (es.tune(noisy, SPACE, runs=300, batch=batch).to_json() for batch in (None, 7))
+    first, batched = (es.tune(noisy, SPACE, runs=300, batch=batch, method="afo").to_json() for batch in (None, 7))
     assert state == (random.getstate(), np.random.get_state()[1].tolist())
-    assert first == batched != es.tune(noisy, SPACE, runs=300, seed=2).to_json()
+    assert first == batched != es.tune(noisy, SPACE, runs=300, seed=2, method="afo").to_json()
 
 
 @pytest.mark.parametrize(("instances", "held_out"), [(1, 0), (4, 0), (30, 10)])
 def test_a_deterministic_target_never_repeats_and_is_confirmed_only_on_unseen_instances(instances, held_out):
     result = es.tune(
-        lambda config, instance: noisy(config, 0, instance), SPACE, instances=range(instances), deterministic=True
+        lambda config, instance: noisy(config, 0, instance),
+        SPACE,
+        instances=range(instances),
+        deterministic=True,
+        runs=320,
     )
     assert len({(str(run.config), run.instance) for run in result.history}) == result.runs
     seen = {run.instance for run in result.history if run.stage != "confirmation"}

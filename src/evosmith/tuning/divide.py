@@ -9,9 +9,11 @@ import numpy as np
 from evosmith.errors import InputError
 from evosmith.space import Int, Region
 from evosmith.study import Job
+from evosmith.tuning.budget import Shares
 from evosmith.tuning.options import Options
 from evosmith.tuning.sampler import Sampler, Sampling
 from evosmith.tuning.search import Standing, Survivor
+from evosmith.tuning.selection import select
 from evosmith.tuning.step import MAX_CHILDREN, Groups, Step, plan_step, take_step
 
 _RESOLUTION = 64  # runs are saved up until a parameter is known to one part in so many
@@ -22,6 +24,7 @@ class DivideAndCompare(ABC):
 
     name: str
     samples: int
+    shares = Shares(selection=10, confirmation=20)
 
     def __init__(self, options: Options) -> None:
         self.options = options
@@ -71,6 +74,12 @@ class DivideAndCompare(ABC):
                         "More regions survived than the runs could follow, so only the most promising were split; "
                         "there may be other good ranges."
                     )
+
+    def select(self, standing: Standing, sampler: Sampler, runs: int) -> Job[Survivor]:
+        return select(standing, sampler, runs)
+
+    def explain(self, standing: Standing, gain: float) -> None:
+        standing.findings = None
 
     def _steps(self, standing: Standing) -> Iterator[Groups]:
         while self._iteration != self.options.iterations:

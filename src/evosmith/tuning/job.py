@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from evosmith.space import Config
 from evosmith.study import Job, Ledger
-from evosmith.tuning.budget import MAX_SELECTION, confirmation_pairs, search_runs
+from evosmith.tuning.budget import MAX_SELECTION
 from evosmith.tuning.confirmation import Evidence, confirm
 from evosmith.tuning.methods import make_method
 from evosmith.tuning.notices import evidence_notices, failure_notices
 from evosmith.tuning.result import FrontPoint, TuneResult
 from evosmith.tuning.sampler import Sampler
 from evosmith.tuning.search import Standing, Survivor
-from evosmith.tuning.selection import select
 from evosmith.tuning.task import Task
 
 
@@ -24,23 +24,29 @@ class Tuner:
         self._standing = Standing(list(task.starts), task.initial)
 
     def job(self) -> Job[TuneResult]:
-        ledger, sampler, standing = self._ledger, self._sampler, self._standing
+        ledger, sampler, standing, last = self._ledger, self._sampler, self._standing, self._methods[-1]
         for budget in ledger.budgets:
             runs = budget - ledger.planned
-            yield from self._search(ledger.planned + search_runs(runs, sampler.sampling))
-            spare = budget - ledger.planned - 2 * confirmation_pairs(runs, sampler.sampling)
-            winner = yield from select(standing, sampler, min(spare, max(runs // 10, spare // 2), MAX_SELECTION))
+            yield from self.search(last.shares.search_runs(runs, sampler.sampling))
+            spare = budget - ledger.planned - 2 * last.shares.confirmation_pairs(runs, sampler.sampling)
+            winner = yield from last.select(standing, sampler, min(spare, max(runs // 10, spare // 2), MAX_SELECTION))
             evidence = yield from confirm(winner.config, self._task.space.default, sampler, budget - ledger.planned)
+            last.explain(standing, next((gain.mean for gain in evidence.gain.values()), 0.0))
         return self._result(winner, evidence)
 
     def partial_result(self) -> TuneResult:
         """The search's recommendation so far, without evidence."""
         return self._result(self._standing.survivors[0], None)
 
-    def _search(self, until: int) -> Job[None]:
-        """Run the methods in turn. One that would never end gets an equal share of the runs that are left."""
-        ledger, standing = self._ledger, self._standing
+    def search(self, runs: int) -> Job[Config]:
+        """The search stage alone, in at most `runs` runs; it returns the config that it recommends.
+
+        The methods run in turn. One that would never end gets an equal share of the runs that are left.
+        """
+        ledger, standing, until = self._ledger, self._standing, self._ledger.planned + runs
         for position, method in enumerate(self._methods):
+            if position:
+                self._methods[position - 1].explain(standing, 0.0)
             share = until - ledger.planned
             if not method.ends(standing):
                 opening = method.opening_runs(standing, self._task.sampling) if ledger.planned == 0 else 0
@@ -52,9 +58,11 @@ class Tuner:
                     if np.isfinite(leader.means[0]):
                         ledger.status = f"best so far {leader.means[0] * self._sampler.signs[0]:.4g}"
                 yield
+        return dict(standing.survivors[0].config)
 
     def _result(self, winner: Survivor, evidence: Evidence | None) -> TuneResult:
         sampler, survivors, history = self._sampler, self._standing.survivors, self._ledger.history
+        winner = next((one for one in survivors if one.config is winner.config), winner)
         front = [
             FrontPoint(
                 one.config,
@@ -78,4 +86,5 @@ class Tuner:
                 *self._standing.notices,
             ],
             interrupted=evidence is None,
+            findings=self._standing.findings,
         )

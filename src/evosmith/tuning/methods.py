@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from evosmith.errors import InputError, unknown
+from evosmith.tuning.auto import Auto
 from evosmith.tuning.divide import AllForAll, AllForOne, DivideAndCompare, OneForOne
 from evosmith.tuning.options import Options
 from evosmith.tuning.search import Method
@@ -26,8 +28,17 @@ def _divide_and_compare(kind: type[DivideAndCompare], options: Mapping[str, Any]
     return kind(Options(**{"samples": kind.samples, **options}))
 
 
+def _auto(options: Mapping[str, Any]) -> Method:
+    for option, value in options.items():
+        if option != "margin":
+            raise unknown("option", option, ["margin"])
+        if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+            raise InputError(f"margin is a share of the gain over the default, from 0 to 1, not {value!r}")
+    return Auto(**options)
+
+
 METHODS: dict[str, Callable[[Mapping[str, Any]], Method]] = {
-    "auto": partial(_divide_and_compare, AllForOne),
+    "auto": _auto,
     "afa": partial(_divide_and_compare, AllForAll),
     "ofo": partial(_divide_and_compare, OneForOne),
     "afo": partial(_divide_and_compare, AllForOne),

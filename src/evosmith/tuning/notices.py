@@ -29,6 +29,8 @@ def evidence_notices(winner: Survivor, evidence: Evidence, sampler: Sampler) -> 
         yield f"The default config has a better {name} than the best that the search found."
     if estimate.low is None or estimate.high is None:
         return
+    if len(winner.costs) == 1 and not winner.columns:  # a model's estimate, not a sample
+        return
     searched, confirmed = winner.means[0], sign * estimate.mean
     outside = searched < min(sign * estimate.low, sign * estimate.high)
     if (outside and confirmed - searched > abs(confirmed) / 2) or 0 <= searched < confirmed / 10:

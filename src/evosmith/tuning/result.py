@@ -7,7 +7,7 @@ from evosmith.space import Box, Config
 from evosmith.stats import Estimate
 from evosmith.study import History
 from evosmith.tuning.confirmation import Evidence
-from evosmith.tuning.search import Survivor
+from evosmith.tuning.search import Effect, Findings, Survivor
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,23 @@ class TuneResult:
     history: History
     notices: list[str]
     interrupted: bool
+    findings: Findings | None = None
     command: str | None = None
 
     @property
     def regions(self) -> list[Box]:
-        return [survivor.region.box() for survivor in self.survivors]
+        boxes = [survivor.region.box() for survivor in self.survivors]
+        return [self.findings.box, *boxes[1:]] if self.findings else boxes
+
+    @property
+    def margin(self) -> float | None:
+        """By how much a config from the first region may be worse than `best`. Only `auto` gives it."""
+        return self.findings.margin if self.findings else None
+
+    @property
+    def effects(self) -> dict[str, Effect]:
+        """The effect of each of `best`'s parameters, the most important first. Only `auto` gives them."""
+        return self.findings.effects if self.findings else {}
 
     @property
     def estimate(self) -> Estimate | None:
@@ -81,6 +93,8 @@ class TuneResult:
             **{name: estimate and asdict(estimate) for name, estimate in estimates.items()},
             "evidence": asdict(self.evidence),
             "regions": self.regions,
+            "margin": self.margin,
+            "effects": {name: asdict(effect) for name, effect in self.effects.items()},
             "front": [asdict(point) for point in self.front],
             "runs": self.runs,
             "failed_runs": self.failed_runs,

@@ -1,7 +1,7 @@
 """How the stages of a tune job get their runs, and read costs from them."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,6 +13,8 @@ from evosmith.study import Job, Ledger, Request, Run
 SINGLE_COST = "cost"
 _LARGEST = 1e300  # a penalty such as the largest float must not overflow a sum
 _INSTANCES_TO_HOLD_OUT = 9  # with fewer, a third would be too few for an interval
+
+_Key = tuple[str, int, float | None]  # a config, an instance and a limit
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Sampler:
         shuffled.sort(key=lambda instance: instance >= sampling.instances - sampling.reserved)
         self.training: list[int] = shuffled[: sampling.training]
         self.confirming: list[int] = shuffled[sampling.training :] or self.training
-        self._known: dict[tuple[str, int, float | None], Run] = {}
+        self._known: dict[_Key, Run] = {}
 
     def training_instances(self, count: int, offset: int = 0) -> list[int]:
         return [self.training[(offset + j) % len(self.training)] for j in range(count)]
@@ -64,16 +66,20 @@ class Sampler:
         """The runs for `count` requests. A deterministic target never repeats a config on an instance."""
         if not self.sampling.deterministic:
             return (yield from self._make(stage, count, propose))
-        requests = propose()
-        keys = [(json.dumps(request.config), request.instance, request.limit) for request in requests]
-        keys = [(*key[:2], None) if (*key[:2], None) in self._known else key for key in keys]
-        new = {key: request for key, request in zip(keys, requests, strict=True) if key not in self._known}
+        keys, new = self._unknown(propose())
         made = yield from self._make(stage, len(new), lambda: list(new.values()))
-        for key, run in zip(new, made, strict=True):
-            self._known[key] = run
-            if not run.capped:  # it answers for any limit
-                self._known[*key[:2], None] = run
-        return [self._known[key] for key in keys]
+        return self._recalled(keys, new, made)
+
+    def begin(self, stage: str, requests: Sequence[Request]) -> Job[list[Run]]:
+        """Plan one batch now. What comes back waits for its runs, so the job can plan another first."""
+        keys, new = self._unknown(requests) if self.sampling.deterministic else ([], {})
+        ticket = self.ledger.plan(stage, lambda: list(new.values()) if keys else requests)
+
+        def wait() -> Job[list[Run]]:
+            made = self._checked((yield from self.ledger.wait(ticket)))
+            return self._recalled(keys, new, made) if keys else made
+
+        return wait()
 
     def paired_runs(self, stage: str, configs: Sequence[dict], instances: Sequence[int]) -> Job[list[list[Run]]]:
         """For each config, a run on each of `instances`, with seeds that are new but shared between the configs."""
@@ -103,6 +109,22 @@ class Sampler:
                 runs += yield from self.ledger.wait(waiting)
             waiting = ticket
         runs += yield from self.ledger.wait(ticket)
+        return self._checked(runs)
+
+    def _unknown(self, requests: Sequence[Request]) -> tuple[list[_Key], dict[_Key, Request]]:
+        """The key of each request to a deterministic target, and the requests that no earlier run answers."""
+        keys = [(json.dumps(request.config), request.instance, request.limit) for request in requests]
+        keys = [(*key[:2], None) if (*key[:2], None) in self._known else key for key in keys]
+        return keys, {key: request for key, request in zip(keys, requests, strict=True) if key not in self._known}
+
+    def _recalled(self, keys: Sequence[_Key], new: Iterable[_Key], made: Sequence[Run]) -> list[Run]:
+        for key, run in zip(new, made, strict=True):
+            self._known[key] = run
+            if not run.capped:  # it answers for any limit
+                self._known[*key[:2], None] = run
+        return [self._known[key] for key in keys]
+
+    def _checked(self, runs: list[Run]) -> list[Run]:
         costs = (run.cost for run in runs if run.cost is not None)
         for names in dict.fromkeys(tuple(cost) if isinstance(cost, dict) else (SINGLE_COST,) for cost in costs):
             self._check_names(names)

@@ -7,8 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from evosmith.space import Config, Region
+from evosmith.space import Box, Config, Region, Value
 from evosmith.study import Job
+from evosmith.tuning.budget import Shares
 from evosmith.tuning.sampler import Sampler, Sampling
 
 
@@ -30,6 +31,33 @@ class Survivor:
         return mean_costs(self.costs)
 
 
+@dataclass(frozen=True)
+class Effect:
+    """The model's mean cost at each of a parameter's `values`, with the others as in the winner.
+
+    `low` and `high` bound the difference from the winner, at 95%. The `importance` of all parameters adds up to 1.
+    """
+
+    importance: float
+    values: list[Value]
+    mean: list[float]
+    low: list[float]
+    high: list[float]
+
+    def negated(self) -> "Effect":
+        mean, low, high = ([-cost for cost in curve] for curve in (self.mean, self.high, self.low))
+        return Effect(self.importance, self.values, mean, low, high)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a model says of the first cost: configs from `box` are within `margin` of the winner."""
+
+    margin: float
+    box: Box
+    effects: dict[str, Effect]
+
+
 @dataclass
 class Standing:
     """Where a search stands. `survivors` are in order, best first, and are valid whenever the job is suspended.
@@ -41,6 +69,7 @@ class Standing:
     survivors: list[Survivor]
     initial: tuple[Survivor, ...] = ()
     notices: list[str] = field(default_factory=list)
+    findings: Findings | None = None
 
     def notice(self, text: str) -> None:
         if text not in self.notices:
@@ -50,6 +79,8 @@ class Standing:
 class Method(Protocol):
     """A way to search. One object serves one study, and may keep state from round to round."""
 
+    shares: Shares
+
     def opening_runs(self, standing: Standing, sampling: Sampling) -> int:
         """The fewest runs with which it can start."""
 
@@ -58,6 +89,12 @@ class Method(Protocol):
 
     def search(self, standing: Standing, sampler: Sampler, until: int) -> Job[None]:
         """Improve the standing, until the ledger has planned `until` runs at most. Each round calls it again."""
+
+    def select(self, standing: Standing, sampler: Sampler, runs: int) -> Job[Survivor]:
+        """The winner, after at most `runs` more runs. Only the last method of a study is asked."""
+
+    def explain(self, standing: Standing, gain: float) -> None:
+        """Set the standing's findings, given the winner's gain over the default as far as it is known."""
 
 
 def failure_rate(costs: np.ndarray) -> float:

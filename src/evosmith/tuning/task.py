@@ -10,7 +10,6 @@ from evosmith.errors import InputError, located, unknown, whole_number
 from evosmith.space import Region, Space
 from evosmith.space.region import MAX_START_REGIONS
 from evosmith.study.ledger import MAX_RUNS
-from evosmith.tuning.budget import runs_needed, search_runs
 from evosmith.tuning.children import Child, allowed_points, recommend
 from evosmith.tuning.methods import MethodSpec, make_method, method_chain
 from evosmith.tuning.sampler import Sampling
@@ -46,13 +45,15 @@ class Task:
     def require_budget(self, runs: int) -> None:
         """Refuse a study that cannot pay for its first step."""
         runs = whole_number("runs", runs, 1, MAX_RUNS)
-        first, *_ = [make_method(spec) for spec in self.methods]
-        opening = first.opening_runs(Standing(list(self.starts)), self.sampling)
-        if opening > search_runs(runs, self.sampling):
+        methods = [make_method(spec) for spec in self.methods]
+        shares = methods[-1].shares
+        opening = methods[0].opening_runs(Standing(list(self.starts)), self.sampling)
+        if opening > shares.search_runs(runs, self.sampling):
             raise InputError(
                 f"runs={runs} is too few: the first step of {self.methods[0]['name']} needs {opening} runs, and "
-                f"{runs_needed(opening, self.sampling)} with selection and confirmation. Raise runs, or lower the "
-                "method's samples"
+                f"{shares.runs_needed(opening, self.sampling)} with selection and confirmation. Raise runs"
+                + (self.methods[0]["name"] != "auto")
+                * ", or lower the method's samples"
             )
 
 

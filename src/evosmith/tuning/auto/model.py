@@ -1,0 +1,151 @@
+"""A Gaussian process for one cost: a config's mean excess over the instances, compressed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evosmith.tuning.auto.failures import penalties
+from evosmith.tuning.auto.kernel import Design, Embedding, Kernel, Layout, cholesky, fit
+from evosmith.tuning.auto.rows import Rows
+from evosmith.tuning.auto.scaling import Scaling, compressed, expanded
+from evosmith.tuning.auto.tail import risks
+
+_FIT_ROWS = 400  # hyperparameters are fitted to a sample of at most so many
+_CORRECTIONS = 10
+_DISASTER = 6.0  # a row is one if its excess is so many times what the other rows predict, plus 1
+
+
+class Belief(NamedTuple):
+    """The model's view of some points. `explained`, of shape (points, rows), gives their covariance."""
+
+    mean: np.ndarray
+    deviation: np.ndarray
+    points: Embedding
+    explained: np.ndarray
+
+    def take(self, index: np.ndarray) -> "Belief":
+        return Belief(self.mean[index], self.deviation[index], self.points.take(index), self.explained[index])
+
+    def joined(self, other: "Belief") -> "Belief":
+        points = Embedding(*map(np.concatenate, zip(self.points, other.points, strict=True)))
+        mean, deviation = np.append(self.mean, other.mean), np.append(self.deviation, other.deviation)
+        return Belief(mean, deviation, points, np.concatenate([self.explained, other.explained]))
+
+
+class Model:
+    """Learns column `cost` of the rows, which come from `instances` instances in all.
+
+    `vector` holds the hyperparameters; with `steps`, they are first improved by so many gradients. A `wary` model acts
+    on a hunch about where disasters happen.
+    """
+
+    def __init__(
+        self, layout: Layout, rows: Rows, cost: int, instances: int, vector: np.ndarray, steps: int, wary: bool
+    ) -> None:
+        from scipy.linalg import lapack
+
+        penalty = penalties(layout, rows)
+        telling = (rows.failed < 1) | (penalty > 0)
+        rows, penalty = rows[telling], penalty[telling]
+        self.instances, labels = np.unique(rows.instances, return_inverse=True)
+        self.scaling = Scaling.of(rows.costs[:, cost], labels, rows.ranks[:, cost])
+        excess = self.scaling.excess(rows.costs[:, cost], labels)
+        logs = compressed(np.nan_to_num(excess) + penalty * (max(np.nanquantile(excess, 0.95), 1) - np.nanmin(excess)))
+        self._centre, self._unit = logs.mean(), logs.std() or 1.0
+        values = (logs - self._centre) / self._unit
+
+        blocks = np.unique(rows.blocks, return_inverse=True)[1]
+        design = Design(rows.unit, labels, blocks, rows.repeats, rows.ranks[:, cost])
+        if steps:
+            sample = np.linspace(0, len(rows) - 1, min(len(rows), _FIT_ROWS)).astype(int)
+            vector = fit(layout, design.take(sample), values[sample], vector, steps)
+        self.vector, self._kernel = vector, Kernel(layout, vector)
+        variances = self._kernel.variances
+        self._rows = self._kernel.embed(rows.unit)
+        factor = cholesky(self._kernel.of_rows(self._kernel.between(self._rows, self._rows), design))
+        self._whitener = lapack.dtrtri(factor, lower=True)[0]
+        disasters = self._disasters(values, design) * (penalty == 0)
+        self._risks = risks(layout, rows.unit, rows.blocks, disasters, wary)
+        self.has_tail = bool(disasters.any() or penalty.any())
+        self._weights = self._weights_for_the_mean(values, design, rows.capped)
+
+        weights = self.scaling.weights
+        shares = weights * len(self.instances) / instances  # what is left belongs to instances without a row
+        self._gains, self._gain = (
+            1 + variances.interaction * shares[labels],
+            1 + variances.interaction * shares @ shares,
+        )
+        self._levels, self._level = 1 + variances.instance * weights[labels], 1 + variances.instance * weights @ weights
+
+    def mean(self, unit: np.ndarray) -> np.ndarray:
+        return self._with_risks(self._with_rows(self._kernel.embed(unit)) @ self._weights, unit)
+
+    def belief(self, unit: np.ndarray) -> Belief:
+        from scipy.linalg import blas
+
+        points = self._kernel.embed(unit)
+        covariance = self._with_rows(points)
+        explained = blas.dtrmm(1, self._whitener, covariance.T, lower=True).T
+        variance = self._gain * self._kernel.within(points) + self._level - np.einsum("ij,ij->i", explained, explained)
+        mean = self._with_risks(covariance @ self._weights, unit)
+        return Belief(mean, np.sqrt(np.maximum(variance, 1e-12)), points, explained)
+
+    def covariance(self, first: Belief, second: Belief) -> np.ndarray:
+        prior = self._gain * self._kernel.between(first.points, second.points) + self._level
+        return prior - first.explained @ second.explained.T
+
+    def costs(self, values: np.ndarray) -> np.ndarray:
+        """From the model's scale to the mean cost."""
+        return self.scaling.level + self.scaling.spread * self._excess(values)
+
+    def values(self, costs: np.ndarray) -> np.ndarray:
+        """The inverse of `costs`."""
+        return (compressed((costs - self.scaling.level) / self.scaling.spread) - self._centre) / self._unit
+
+    def _with_rows(self, points: Embedding) -> np.ndarray:
+        covariance = self._kernel.between(points, self._rows)
+        covariance *= self._gains
+        covariance += self._levels
+        return covariance
+
+    def _with_risks(self, values: np.ndarray, unit: np.ndarray) -> np.ndarray:
+        if not self._risks:
+            return values
+        places = self._kernel.layout.plain(unit)
+        return (compressed(self._excess(values) + sum(r.at(places) for r in self._risks)) - self._centre) / self._unit
+
+    def _excess(self, values: np.ndarray) -> np.ndarray:
+        return expanded(self._centre + self._unit * values)
+
+    def _solved(self, values: np.ndarray) -> np.ndarray:
+        return self._whitener.T @ (self._whitener @ values)
+
+    def _luck(self, weights: np.ndarray, design: Design) -> np.ndarray:
+        """The part of each row's value that a fit puts down to its noise and to its block's seeds."""
+        by_seed = self._kernel.variances.block / design.repeats
+        return self._kernel.noise(design) * weights + by_seed * np.bincount(design.blocks, weights)[design.blocks]
+
+    def _disasters(self, values: np.ndarray, design: Design) -> np.ndarray:
+        """The excess of each row that lies far above what its config was expected to cost; 0 for the others."""
+        weights = self._solved(values)
+        unseen = values - weights / np.einsum("ij,ij->j", self._whitener, self._whitener)  # leaving the row out
+        expected, seen = self._excess(np.minimum(unseen, values - self._luck(weights, design))), self._excess(values)
+        return seen * (seen > _DISASTER * (1 + np.maximum(expected, 0))) * (expected < _DISASTER / 2)
+
+    def _weights_for_the_mean(self, values: np.ndarray, design: Design, capped: np.ndarray) -> np.ndarray:
+        """A fit to compressed costs would forgive a long tail, so move to the mode under a gamma likelihood.
+
+        There a row pulls by its excess before compression, so the pulls balance at the mean. A capped row pulls by
+        what is expected above its limit, and a disaster only as far as `risks` leaves it to this model.
+        """
+        from scipy.special import erfcx
+
+        targets = values
+        deviation = np.sqrt(self._kernel.noise(design) + self._kernel.variances.block / design.repeats)
+        for _ in range(_CORRECTIONS):
+            fitted = targets - self._luck(self._solved(targets), design)
+            above = deviation * np.sqrt(2 / np.pi) / erfcx((values - fitted) / deviation / np.sqrt(2))
+            seen, expected = self._excess(capped * (fitted + above) + (1 - capped) * values), self._excess(fitted)
+            pull = np.minimum((seen - expected) / (1 + np.maximum(expected, 0)), _DISASTER)
+            targets = targets + (fitted + pull / self._unit - targets) / (1 + np.maximum(pull, 0))
+        return self._solved(targets)

@@ -1,0 +1,143 @@
+"""The costly decisions of `auto`. Each depends only on its arguments, and is plain data that a ledger can store."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+import numpy as np
+
+from evosmith.tuning.auto.candidates import Candidates, distinct, keys
+from evosmith.tuning.auto.kernel import Layout
+from evosmith.tuning.auto.model import Model
+from evosmith.tuning.auto.proposal import BOLDNESS, Pool, choose, directions, grow
+from evosmith.tuning.auto.rows import Rows
+
+FINALISTS = 4
+_FIRST_STEPS, _LATER_STEPS = 30, 12
+_SEEDS, _RANDOM = 40, 80  # the best rows, and the random configs, from which a pool grows
+_GENERATIONS = 2
+_WARY = 0.4  # the share of batches that test a hunch about disasters, if there is one
+_FRONT = 30
+_CAP = 2.0  # a run is stopped at so many times what good configs need on its instance
+
+
+class View(TypedDict):
+    """What the models made of the rows: their hyperparameters, the rows' ranks, and the best configs with their costs.
+
+    `weights` and `limits` go with `instances`. `points` are configs to run next.
+    """
+
+    vectors: list[list[float]]
+    ranks: list[list[float]]
+    leaders: list[list[float]]
+    costs: list[list[float]]
+    instances: list[int]
+    weights: list[float]
+    limits: list[float]
+    points: list[list[float]]
+    has_tail: bool
+
+
+@dataclass(frozen=True)
+class Planner:
+    """Knows the finished `rows`, the unit coordinates of the `waiting` ones, and the `last` view if there was one."""
+
+    candidates: Candidates
+    layout: Layout
+    instances: int
+    deterministic: bool
+    rows: Rows
+    waiting: np.ndarray
+    last: View | None
+    rng: np.random.Generator
+
+    def models(self, refit: bool, wary: bool = False) -> list[Model]:
+        vectors = self.last["vectors"] if self.last else [self.layout.prior] * self.rows.costs.shape[1]
+        steps = _LATER_STEPS * refit if self.last else _FIRST_STEPS
+        return [
+            Model(self.layout, self.rows, cost, self.instances, np.array(vector), steps, wary)
+            for cost, vector in enumerate(vectors)
+        ]
+
+    def next_batch(self, count: int, refit: bool) -> View:
+        pool = self._pool(self.models(refit, self.rng.random() < _WARY), _GENERATIONS, (0, -BOLDNESS))
+        unspent = pool.take(self._unspent(pool.unit)) if self.deterministic else pool
+        chosen = choose(unspent, count, not self.deterministic, self.rng) if len(unspent) else np.empty(0, int)
+        return self._view(pool.take(pool.cautious()[0].argmin()[None]), unspent.points[chosen])
+
+    def finalists(self) -> View:
+        """The leaders after a closer look, and as `points` the first of them with its likeliest rivals."""
+        pool = self._pool(self.models(True), 6, (0, 1))
+        leaders = self._leaders(pool)
+        rivals = pool.points[choose(pool, FINALISTS, False, self.rng)]
+        finalists = np.concatenate([leaders.points[:1], rivals])
+        return self._view(leaders, finalists[distinct(self.candidates.unit(finalists))[:FINALISTS]])
+
+    def verdict(self, finalists: np.ndarray) -> View:
+        """The leaders, from among the last ones and the `finalists`, now that those have been run."""
+        known = np.concatenate([self._last_leaders, finalists])
+        return self._view(self._leaders(Pool.of(self.models(False), self.candidates, known)), known[:0])
+
+    @property
+    def _last_leaders(self) -> np.ndarray:
+        return np.array(self.last["leaders"]) if self.last else self.rows.points[:0]
+
+    def _pool(self, models: Sequence[Model], generations: int, boldness: Sequence[float]) -> Pool:
+        ranks = self.rows.ranks.min(axis=1)
+        best = self.rows.points[ranks.argsort(kind="stable")[: _SEEDS * len(models) if self.last else None]]
+        random = self.candidates.spread(self.rng.random((_RANDOM, self.layout.size)), self.rng)
+        seeds = np.concatenate([self._last_leaders, best, self.rows.points[:1], random])
+        return grow(Pool.of(models, self.candidates, seeds), self.candidates, generations, boldness, self.rng)
+
+    def _unspent(self, unit: np.ndarray) -> np.ndarray:
+        """The positions of the configs that have an instance left to run on."""
+        runs = Counter(keys(self.rows.unit) + keys(self.waiting))
+        return np.flatnonzero([runs[key] < self.instances for key in keys(unit)])
+
+    def _leaders(self, pool: Pool) -> Pool:
+        """The best config by the first cost and, with several costs, the rest of the front."""
+        if self.deterministic and (exact := self._exactly_best()) is not None:
+            first = Pool.of(pool.models, self.candidates, exact[None])
+        else:
+            first = pool.take(pool.cautious()[0].argmin()[None])
+        if len(pool.models) == 1:
+            return first
+        ways = np.vstack([directions(len(pool.models), self.rng) for _ in range(_FRONT // 4)])
+        front = pool.take(np.unique([pool.merged(pool.cautious(), way).argmin() for way in ways]))
+        means = front.bounds(0).T
+        beaten = [((means <= row).all(axis=1) & (means < row).any(axis=1)).any() for row in means]
+        kept = np.array([place for place in means[:, 0].argsort() if not beaten[place]])
+        return first.joined(front.take(kept[np.linspace(0, len(kept) - 1, min(len(kept), _FRONT)).astype(int)]))
+
+    def _exactly_best(self) -> np.ndarray | None:
+        """A deterministic config that ran on every instance needs no model."""
+        rows, places = self.rows, dict[bytes, list[int]]()
+        for place, key in enumerate(keys(rows.unit)):
+            if not rows.failed[place] and not rows.capped[place]:
+                places.setdefault(key, []).append(place)
+        whole = [own for own in places.values() if len(set(rows.instances[own])) == self.instances]
+        return rows.points[min(whole, key=lambda own: rows.costs[own, 0].mean())[0]] if whole else None
+
+    def _view(self, leaders: Pool, points: np.ndarray) -> View:
+        models, first = leaders.models, leaders.models[0]
+        unit = np.concatenate([self.rows.unit, self.waiting])
+        means = np.array([model.mean(unit) for model in models])
+        ranks = [np.searchsorted(np.sort(row[: len(self.rows)]), row - 1e-9) / len(self.rows) for row in means]
+        seen = first.scaling.spreads > 0
+        costs = [model.costs(belief.mean) for model, belief in zip(models, leaders.beliefs, strict=True)]
+        return View(
+            vectors=[model.vector.tolist() for model in models],
+            ranks=_plain(np.round(ranks, 3).T),
+            leaders=_plain(leaders.points),
+            costs=_plain(np.transpose(costs)),
+            instances=_plain(first.instances[seen]),
+            weights=_plain(np.mean([model.scaling.weights for model in models], axis=0)[seen]),
+            limits=_plain(_CAP * (first.scaling.levels + first.scaling.spreads)[seen]),
+            points=_plain(points),
+            has_tail=any(model.has_tail for model in models),
+        )
+
+
+def _plain(array: np.ndarray) -> Any:
+    return array.tolist()
