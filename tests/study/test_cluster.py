@@ -73,4 +73,4 @@ def test_without_the_extra_the_error_names_the_command_that_installs_it(monkeypa
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.delitem(sys.modules, "evosmith.study.cluster", raising=False)
     with pytest.raises(es.InputError, match=r'pip install "\.\[cluster\]"'):
-        es.tune(lambda config: 0, SPACE, scheduler="tcp://127.0.0.1:1")
+        es.tune(lambda config: 0, SPACE, scheduler="never used")

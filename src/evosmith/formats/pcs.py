@@ -34,6 +34,8 @@ def read_pcs(file: Path) -> Space:
                     name, parameter = _declaration(line)
                     require_new(name, parameters)
                     parameters[name] = parameter
+        if not parameters:
+            raise InputError("it declares no parameters")
         for place, line in clauses:
             with located(place):
                 child, _, condition = map(str.strip, line.partition("|"))

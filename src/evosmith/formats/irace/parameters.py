@@ -54,6 +54,8 @@ def read_parameters(file: Path, digits: int = 4, forbidden_file: Path | None = N
                     declared = _declaration(place, line)
                     require_new(declared.fields["name"], lines)
                     lines[declared.fields["name"]] = declared
+        if not lines:
+            raise InputError("it declares no parameters")
         kinds = _kinds(lines, digits)
         for name, (place, fields, _) in lines.items():
             if fields["when"] is not None:
@@ -88,6 +90,8 @@ def read_configurations(file: Path, space: Space) -> list[Config]:
                     raise InputError(f"more configs than the limit of {MAX_INITIAL:,}")
                 else:
                     configs.append(_configuration(header, words_of(line), space))
+        if not configs:
+            raise InputError("it lists no configs; write a header of names, and a row for each config")
     return configs
 
 
