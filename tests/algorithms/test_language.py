@@ -84,3 +84,8 @@ def test_any_text_gives_an_algorithm_or_a_clear_error(pieces):
     except es.InputError:
         return
     assert es.algorithm(str(algorithm)) == algorithm
+
+
+def test_a_file_as_people_save_it_reads_the_same(tmp_path):
+    (tmp_path / "a.txt").write_bytes("\ufeff# mine\r\n\r\n  Evolve(  # a note\r\n\tSelect(),\r\n)\r\n".encode())
+    assert es.algorithm(tmp_path / "a.txt") == es.algorithm("Evolve(Select())")

@@ -142,3 +142,10 @@ def test_a_repair_follows_its_formula(offspring, repair, mend):
     expression = f"Evolve(Blend(Active(), Best(), weight=2), repair={repair}(), size=3)"
     _, batch = offspring(expression, [(0, 1)], x0=[[0.9], *own[:, None]])
     assert batch[1:, 0] == pytest.approx(mend(1.8 - own, own))
+
+
+def test_reinsertion_puts_a_stray_item_back_on_the_circle(offspring):
+    places = np.exp(2j * np.pi * np.arange(6) / 6)
+    bounds = es.Permutation(6, abs(places - places[:, None]))
+    assert "012345" in reached(offspring, "Reinsert(Best(), most=1)", bounds, [0, 4, 1, 2, 3, 5])
+    assert all(order in "01234501234" for order in reached(offspring, "Reinsert(Best())", bounds, list(range(6))))

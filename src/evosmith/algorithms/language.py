@@ -1,6 +1,7 @@
 """Read an expression from text. It is Python's call syntax, parsed with `ast` and never run."""
 
 import ast
+import re
 import warnings
 from typing import Any
 
@@ -11,6 +12,7 @@ from evosmith.errors import InputError, unknown
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 50
+_FIRST_INDENT = re.compile(r"\A((?:[ \t]*+(?:#.*+)?\n)*+)[ \t]+")  # After the comments at the top
 
 
 def parse(text: str) -> Expression:
@@ -18,7 +20,7 @@ def parse(text: str) -> Expression:
         raise InputError(f"an expression has at most {MAX_LENGTH:,} characters, not {len(text):,}")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text.strip(), mode="eval").body
+            tree = ast.parse(_FIRST_INDENT.sub(r"\1", text.strip()), mode="eval").body
     except SyntaxError as error:
         place = f" at line {error.lineno}, column {error.offset}" if error.lineno else ""
         raise InputError(f"malformed expression{place}: {error.msg}") from None

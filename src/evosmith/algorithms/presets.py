@@ -152,6 +152,11 @@ PRESETS = {
         """Evolve(Reset(BoxCrossover(Tournament(2), Tournament(2)), rate=PerDim(0.1, -1)),
                   survive=SteadyState(3), repair=Reflect(), size=50, births=1)""",
     ),
+    "ea/1+1": Preset(
+        "One parent, and one offspring with about one bit flipped",
+        "Droste, Jansen and Wegener 2002",
+        "Evolve(BitFlip(Active(), rate=PerDim(1, -1)), repair=Clamp(), size=1)",
+    ),
     "ga/bits": Preset(
         "The standard genetic algorithm: roulette, one-point crossover and bit flips",
         "Metelková 2006, 1.9",

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from evosmith.api.trials import each_of, trials_of
 from evosmith.breeding import Breeder, BreedResult, Task
 from evosmith.breeding.genepool import GenePool
 from evosmith.breeding.quality import Yardstick
-from evosmith.breeding.task import SMALLEST_ROUND
+from evosmith.breeding.task import CONSTANTS, SMALLEST_ROUND
 from evosmith.engine.declaration import OPERATORS
 from evosmith.engine.domain import Domain, domain_of
 from evosmith.engine.expression import Expression
@@ -44,8 +45,11 @@ def breed(
     presets: bool | Sequence[AlgorithmSource] = True,
     baselines: Sequence[AlgorithmSource] | Mapping[str, AlgorithmSource] = (),
     driver: AlgorithmSource = "de/rand/1/bin",
+    edits: float = 0.9,
+    constants: str = "tuned",
     genes: int = 30,
     workers: int | None = None,
+    scheduler: Any = None,
     out: str | os.PathLike[str] | None = None,
     progress: bool = False,
 ) -> BreedResult:
@@ -62,8 +66,11 @@ def breed(
         presets: The algorithms to start from: True for all presets that the operators can make, or False for none.
         baselines: More algorithms to show beside the winner.
         driver: The algorithm that searches the genomes. Any that takes integers will do.
+        edits: The share of new expressions that are edits of the leaders. The driver proposes the rest.
+        constants: "tuned" by `tune`; "fitted" by least squares; or "fixed" as the operators and presets have them.
         genes: The length of a genome, and so the most operators in an expression.
         workers: Runs at once: by default all cores for compiled problems, and otherwise one.
+        scheduler: A Dask scheduler's address, or a Dask client, whose workers make the runs.
         out: A folder that keeps the study, so that the same call resumes it and more `runs` extend it.
         progress: Show a progress bar on standard error.
 
@@ -79,6 +86,8 @@ def breed(
         presets=presets,
         baselines=baselines,
         driver=driver,
+        edits=edits,
+        constants=constants,
         genes=genes,
     )
     runs = whole_number("runs", runs, SMALLEST_ROUND, MAX_RUNS)
@@ -89,7 +98,7 @@ def breed(
         progress_bar(progress) as watch,
     ):
         breeder, target = Breeder(task, ledger), AlgorithmTarget(task.trials, curves=True)
-        result = drive(breeder.job(), ledger, target, task.trials, workers=workers, watch=watch)
+        result = drive(breeder.job(), ledger, target, task.trials, workers=workers, scheduler=scheduler, watch=watch)
         if result is None:
             return breeder.partial_result()
         ledger.save_result(result.to_json())
@@ -109,6 +118,8 @@ def prepare(
     presets: Any,
     baselines: Any,
     driver: Any,
+    edits: Any,
+    constants: Any,
     genes: Any,
 ) -> Task:
     """Check and resolve what `breed` was given."""
@@ -123,17 +134,22 @@ def prepare(
     for trial in trials:
         if trial.problem.domain.encoding != domain.encoding:
             raise InputError(f"{trials[0]} and {trial} have different kinds of variables; breed for each kind apart")
+    if constants not in CONSTANTS:
+        raise unknown("way to set constants", constants, CONSTANTS)
+    if not isinstance(edits, Real) or not 0 <= float(edits) <= 1:
+        raise InputError(f"edits must be a share from 0 to 1, not {edits!r}")
     allowed = _operators(operators, domain)
-    starts = _starts(presets, GenePool(allowed, (), fixed or {}), domain)
-    pool = GenePool(allowed, starts.values(), fixed or {})
+    starts = _starts(presets, GenePool(allowed, domain.encoding, (), fixed or {}), domain)
+    pool = GenePool(allowed, domain.encoding, starts.values(), fixed or {})
     return Task(
-        trials,
-        tuple(map(_goal, trials, each_of(goals, len(trials), "goals"))),
+        tuple(map(_with_goal, trials, each_of(goals, len(trials), "goals"))),
         training,
         tuple(judging) or training,
         pool,
         whole_number("genes", genes, int(pool.grammar.shortest), MAX_GENES),
         _fitting(driver, domain_of([(0, 1)])),
+        float(edits),
+        constants,
         starts,
         _named(baselines, domain),
     )
@@ -146,12 +162,12 @@ def trial_run(**arguments: Any) -> tuple[Target, list[Any], dict[str, Any], dict
     return AlgorithmTarget(task.trials), list(task.trials), config, {"operators": len(task.pool.operators)}
 
 
-def _goal(trial: Trial, goal: Any) -> float | None:
+def _with_goal(trial: Trial, goal: Any) -> Trial:
     if goal is None:
-        return None if trial.problem.optimum is None else trial.problem.optimum + Yardstick.floor
+        return trial if trial.problem.optimum is None else replace(trial, goal=trial.problem.optimum + Yardstick.floor)
     if not isinstance(goal, Real) or not abs(float(goal)) < 1e300:
         raise InputError(f"the goal for {trial} must be a finite number, not {goal!r}")
-    return float(goal)
+    return replace(trial, goal=float(goal))
 
 
 def _operators(names: Any, domain: Domain) -> list[type[Operator]]:
@@ -183,7 +199,9 @@ def _starts(presets: Any, pool: GenePool, domain: Domain) -> dict[str, Expressio
 def _named(sources: Any, domain: Domain) -> dict[str, Expression]:
     if isinstance(sources, str | os.PathLike | Algorithm):
         sources = [sources]
-    named = sources if isinstance(sources, Mapping) else {str(source): source for source in sources}
+    named = sources
+    if not isinstance(sources, Mapping):
+        named = {f"expression {k}" if "(" in str(one) else str(one): one for k, one in enumerate(sources, 1)}
     return {name: _fitting(source, domain) for name, source in named.items()}
 
 

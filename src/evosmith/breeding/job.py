@@ -43,8 +43,8 @@ class Breeder:
             tuned = yield from set_constants(leaders[0], task, race, ledger, constants)
             bred = yield from race.halve("selection", [tuned, *leaders], (end - ledger.planned) // 2)
             bred = yield from self._pruned(bred, end)
-            rivals = self._preset | task.baselines
-            contenders = yield from judge(task, ledger, {BRED: bred, **rivals}, budget - ledger.planned)
+            field = [(BRED, bred), *self._preset.items(), *task.baselines.items()]
+            contenders = yield from judge(task, ledger, field, budget - ledger.planned)
         return self._result(bred, contenders)
 
     def partial_result(self) -> BreedResult:
@@ -65,14 +65,10 @@ class Breeder:
         if self._driver is None:
             starts = [one for one in race.leaders(len(race.entrants)) if one in self._starts]
             self._driver = Driver(task.driver, task.pool, task.genes, starts, self._random)
-        while (room := min(batch, until - self._ledger.planned)) > 0:
-            reruns = race.reruns(2 * batch // 3, most=max(4, runs // 60)) if room > 4 else {}
-            if sum(reruns.values()) >= until - self._ledger.planned:
-                reruns = {}
-            wanted = max(
-                1,
-                min(max(batch // 3, room - sum(reruns.values())), until - self._ledger.planned - sum(reruns.values())),
-            )
+        while (left := until - self._ledger.planned) > 0:
+            reruns = race.reruns(5 * batch // 6, most=max(4, runs // 60))
+            reruns = reruns if sum(reruns.values()) < left else {}
+            wanted = min(max(batch // 6, batch - sum(reruns.values())), left - sum(reruns.values()))
             new = self._edits(self._random.binomial(wanted, task.edits))
             new += self._driver.propose(wanted - len(new), race.score) if len(new) < wanted else []
             if not new:

@@ -1,6 +1,6 @@
 """Confirmation: frozen expressions side by side, on runs that played no part in choosing them."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,14 +32,14 @@ class Contender:
     problems: list[ProblemResult]
 
 
-def judge(task: Task, ledger: Ledger, contenders: Mapping[str, Expression], runs: int) -> Job[list[Contender]]:
+def judge(task: Task, ledger: Ledger, contenders: Sequence[tuple[str, Expression]], runs: int) -> Job[list[Contender]]:
     """The first contender is the bred one."""
     each = runs // len(contenders)
     if each > len(task.judging):
         each -= each % len(task.judging)
     instances = np.resize(task.judging, each)
     pairs = list(zip(instances.tolist(), ledger.seeds(each), strict=True))
-    requests = [Request({ALGORITHM: str(one)}, *pair) for one in contenders.values() for pair in pairs]
+    requests = [Request({ALGORITHM: str(one)}, *pair) for _, one in contenders for pair in pairs]
     made = yield from ledger.wait(ledger.plan("confirmation", lambda: requests))
     curves = curves_of(made).reshape(len(contenders), each, -1)
     quality, results = np.empty(curves.shape[:2]), [list[ProblemResult]() for _ in contenders]
@@ -51,5 +51,5 @@ def judge(task: Task, ledger: Ledger, contenders: Mapping[str, Expression], runs
             result.append(ProblemResult(str(trial), trial.evaluations, median if median < np.inf else None, solved))
     return [
         Contender(name, str(one), mean_interval(own, instances), mean_interval(quality[0] - own, instances), result)
-        for (name, one), own, result in zip(contenders.items(), quality, results, strict=True)
+        for (name, one), own, result in zip(contenders, quality, results, strict=True)
     ]

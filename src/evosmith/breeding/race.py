@@ -17,7 +17,7 @@ from evosmith.study import Job, Ledger, Request, Run
 from evosmith.targets.algorithm import CURVE_POINTS
 
 _COST_OF_AN_OPERATOR = 2e-4  # In quality: enough to prefer the shorter of two equals
-_CAUTION, _HOPE = 1.5, 1.0  # Standard errors below and above a score
+_LIKELY_GAIN = 0.03  # About how far a good new expression is from the leader
 _PRIOR_RUNS = 3  # How many runs the pooled variance counts for
 _FEW = 4  # Expressions with fewer runs say little about an instance, or about the noise
 
@@ -28,6 +28,7 @@ class Standing(NamedTuple):
     runs: NDArray[np.int64]
     score: NDArray[np.float64]
     error: NDArray[np.float64]
+    cautious: NDArray[np.float64]
 
 
 class Race:
@@ -41,7 +42,7 @@ class Race:
         self._curves, self._quality = np.empty((0, CURVE_POINTS)), np.empty(0)
         self._firsts: list[int] = []  # Where in the order each expression began
         self.entrants: list[Expression] = []
-        self.standing = Standing(np.empty(0, int), np.empty(0), np.empty(0))
+        self.standing = Standing(np.empty(0, int), np.empty(0), np.empty(0), np.empty(0))
 
     def score(self, expression: Expression) -> float | None:
         number = self._numbers.get(expression)
@@ -49,8 +50,7 @@ class Race:
 
     def leaders(self, count: int) -> list[Expression]:
         """The best by a cautious estimate, so never by luck alone."""
-        cautious = self.standing.score - _CAUTION * self.standing.error
-        return [self.entrants[number] for number in np.argsort(-cautious, kind="stable")[:count]]
+        return [self.entrants[number] for number in np.argsort(-self.standing.cautious, kind="stable")[:count]]
 
     def error(self, expression: Expression) -> float:
         return float(self.standing.error[self._numbers[expression]])
@@ -61,12 +61,12 @@ class Race:
         Those with 1 run, with 2 or 3, with 4 to 7 and so on are a rung, and each rung saves up an equal share of the
         allowance. Otherwise lucky newcomers would take it all, and no expression would be measured well.
         """
-        runs, score, error = self.standing
+        runs, score, error, cautious = self.standing
         counts: dict[Expression, int] = {}
         if not len(runs):
             return counts
-        bar = score[np.argmax(score - _CAUTION * error)]
-        rivals = np.flatnonzero((score + _HOPE * error >= bar) & (runs < most))
+        bar = score[np.argmax(cautious)]
+        rivals = np.flatnonzero((score + error >= bar) & (runs < most))
         rivals, rungs = rivals[np.argsort(-score[rivals], kind="stable")], most.bit_length()
         for rung in range(rungs):
             self._savings[rung] = min(self._savings[rung] + allowance / rungs, allowance / rungs + 2 ** (rung + 1))
@@ -129,17 +129,29 @@ class Race:
         return self._numbers[expression]
 
     def _estimate(self) -> Standing:
+        """An instance may be easy for one kind of algorithm alone, so its offset is taken from those near the top."""
+        runs = np.bincount(self._entrant)
+        trust = np.where(runs >= _FEW, 1.0, 0.02)
+        cautious = self._fit(runs, trust).cautious
+        return self._fit(runs, trust * np.maximum(np.exp((cautious - cautious.max()) / _LIKELY_GAIN), 0.02))
+
+    def _fit(self, runs: NDArray[np.int64], trust: NDArray[np.float64]) -> Standing:
         """Fit quality = expression's score + instance's offset, by alternating means."""
-        entrant, instance, quality = self._entrant, self._instance, self._quality
-        runs = np.bincount(entrant)
-        weight = np.where(runs[entrant] >= _FEW, 1.0, 0.02)
+        entrant, instance, quality, weight = self._entrant, self._instance, self._quality, trust[self._entrant]
         known, offset = np.bincount(instance, weight), np.zeros(instance.max() + 1)
-        for _ in range(10):
+        for _ in range(5):
             score = np.bincount(entrant, quality - offset[instance]) / runs
             offset = np.bincount(instance, weight * (quality - score[entrant])) / (known + 0.01)
             offset -= offset[known > 0].mean()
         squares = np.bincount(entrant, (quality - offset[instance] - score[entrant]) ** 2)
-        trust = np.where(runs >= _FEW, 1.0, 0.02)
         pooled = (squares @ trust + 0.01) / ((runs - 1) @ trust + 1)
         variance = (squares + _PRIOR_RUNS * pooled) / (runs - 1 + _PRIOR_RUNS)
-        return Standing(runs, score - _COST_OF_AN_OPERATOR * np.array(self._lengths), np.sqrt(variance / runs))
+        score, error = score - _COST_OF_AN_OPERATOR * np.array(self._lengths), np.sqrt(variance / runs)
+        return Standing(runs, score, error, _cautious(runs, score, error))
+
+
+def _cautious(runs: NDArray[np.int64], score: NDArray[np.float64], error: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Among thousands of single runs some are very lucky, so shrink what lies above the well-measured expressions."""
+    prior = (score - error)[4 * runs >= runs.max()].max() - _LIKELY_GAIN
+    trust = _LIKELY_GAIN**2 / (_LIKELY_GAIN**2 + error**2)
+    return np.minimum(score, prior + trust * (score - prior)) - np.sqrt(trust) * error

@@ -15,6 +15,7 @@ from evosmith.engine.state import DISTINCT_DRAWS, Batch, Encoding, Population, R
 
 _GOLDEN, _MIX_1, _MIX_2 = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _ONE_BITS = 0x3FF << 52
+NORMALS_IN_STOCK, _NORMAL_BLOCK = 512, 64
 _KICK = 30  # The longest stretch of a permutation that a kick moves
 
 
@@ -70,22 +71,38 @@ def _polar_at(counter: int) -> tuple[float, float]:
     return math.sqrt(-2.0 * log_positive(u)), as_float(_ONE_BITS | ((bits >> 12) & (2**52 - 2**24)))
 
 
-@inlined
-def normal(run: Run) -> float:
-    radius, angle = _polar_at(stream(run, 1))
-    return radius * cos_turns(angle)
-
-
 @compiled
-def fill_normal(run: Run, out: Floats) -> None:
+def _draw_normals(run: Run, out: Floats) -> None:
+    """`out` has an even length."""
     half = len(out) // 2
     first, second, at = out[:half], out[half:], stream(run, half)
     for k in range(half):
         radius, angle = _polar_at(at + k)
         first[k] = radius * cos_turns(angle)
         second[k] = radius * cos_turns(angle - 0.25)
-    if len(out) % 2:
-        out[-1] = normal(run)
+
+
+@inlined
+def _from_stock(run: Run, count: int) -> Floats:
+    """A few normal numbers, which are cheap only when many are drawn at once."""
+    if run.normals_left < count:
+        _draw_normals(run, run.normals)
+        run.normals_left = len(run.normals)
+    run.normals_left -= count
+    return run.normals[run.normals_left : run.normals_left + count]
+
+
+@inlined
+def normal(run: Run) -> float:
+    return _from_stock(run, 1)[0]
+
+
+@compiled
+def fill_normal(run: Run, out: Floats) -> None:
+    whole = len(out) - len(out) % _NORMAL_BLOCK
+    if whole:
+        _draw_normals(run, out[:whole])
+    copy(_from_stock(run, len(out) - whole), out[whole:])
 
 
 @compiled

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from evosmith.engine import loop
 from evosmith.engine.domain import Domain
 from evosmith.engine.expression import Expression
+from evosmith.engine.randomness import NORMALS_IN_STOCK
 from evosmith.engine.records import Memory
 from evosmith.engine.state import Encoding
 from evosmith.engine.table import build
@@ -74,7 +75,7 @@ class Runner:
         counter = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]) >> 2
         box = domain.box(encoding)
         memory.fill(self._run, dim=dim, encoding=encoding, distance=domain.distance, **box)
-        memory.fill(self._run, counter=counter, budget=evaluations, lowest=np.nan)
+        memory.fill(self._run, counter=counter, budget=evaluations, lowest=np.nan, normals=np.empty(NORMALS_IN_STOCK))
         memory.fill(self._loop.decoder, **domain.decoding)
 
     @property

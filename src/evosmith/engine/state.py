@@ -33,6 +33,8 @@ class Run(Record):
     grain: Floats  # For each gene, 1 if it is rounded and 0 if not
     distance: Matrix  # Between the items of a permutation; empty if the problem has none
     counter: int  # Of the random generator
+    normals: Floats
+    normals_left: int
     budget: int
     used: int
     lowest: float  # The best cost so far; NaN before there is one

@@ -17,6 +17,8 @@ class ProblemTable(Table):
     dim: int | None = None
     instance: int | list[int] = 0
     bounds: list[Any] | None = None
+    bits: int | None = None
+    permutation: int | None = None
     integrality: bool | list[bool] | None = None
     vectorized: bool = False
     optimum: float | None = None
@@ -29,6 +31,12 @@ class ProblemTable(Table):
             raise InputError("a problem has exactly one of name, file and function")
         source = self.name or (folder / self.file if self.file else load_function(self.function or "", folder))
         options = self.model_dump(include={"dim", "bounds", "integrality", "vectorized", "optimum"})
+        if self.bits or self.permutation:
+            from evosmith.engine.domain import Bits, Permutation  # Other studies must not import numba.
+
+            if [self.bounds, self.bits, self.permutation].count(None) != 2:
+                raise InputError("a problem has only one of bounds, bits and permutation")
+            options["bounds"] = Bits(self.bits) if self.bits else Permutation(self.permutation or 0)
         instances = self.instance if isinstance(self.instance, list) else [self.instance]
         return [{"source": source, "instance": instance, **options} for instance in instances]
 

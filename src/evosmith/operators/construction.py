@@ -1,13 +1,13 @@
-"""Permutations built item by item: by ants, and by nearest neighbours."""
+"""Permutations built item by item: by ants, by nearest neighbours, and by cheapest insertion."""
 
 import numpy as np
 
 from evosmith.engine.arithmetic import argmin, copy, fill
 from evosmith.engine.compiler import compiled, inlined
-from evosmith.engine.declaration import operator, parameter, probability
+from evosmith.engine.declaration import child, operator, parameter, probability
 from evosmith.engine.kinds import Variation
 from evosmith.engine.lanes import flat
-from evosmith.engine.randomness import integer, uniform
+from evosmith.engine.randomness import integer, shuffle, uniform
 from evosmith.engine.records import Floats, IntMatrix, Ints, Matrix
 from evosmith.engine.state import Batch, Encoding, Population, Run
 from evosmith.errors import InputError
@@ -129,3 +129,53 @@ class Pheromone(Variation):
             for k in range(choices.shape[1]):
                 trails[a, k] += evaporation * (choices[a, k] == b)
                 trails[b, k] += evaporation * (choices[b, k] == a)
+
+
+@operator(Encoding.PERMUTATION, source="Schrimpf and others 2000")
+class Reinsert(Variation):
+    """Take out up to `most` items that lie near each other, and put each back where it adds the least distance.
+
+    The permutation counts as a round trip. Without distances, items and places are random.
+    """
+
+    base: Variation = child()
+    most: int = parameter(15, 2, 60, log=True, least=1, most=1000)
+
+    near: IntMatrix
+    left: Floats
+    removed: Floats
+
+    def start(self, run: Run, population: Population, batch: Batch) -> None:
+        if len(self.near) == 0:
+            self.near, self.left, self.removed = nearest_items(run, self.most - 1), np.zeros(run.dim), np.zeros(run.dim)
+
+    def make(self, run: Run, population: Population, batch: Batch) -> None:
+        self.base.make(run, population, batch)
+        near, left, removed = self.near, self.left, self.removed
+        for i in range(batch.size if run.dim > 1 else 0):
+            x, centre, kept, count = batch.x[i], integer(run, run.dim), 0, 0
+            fill(left, 1.0)
+            left[centre] = 0.0
+            for k in range(integer(run, min(self.most, run.dim - 1))):
+                left[near[centre, k] if near.size else integer(run, run.dim)] = 0.0
+            for item in x:
+                x[kept] = removed[count] = item
+                kept, count = kept + int(left[int(item)]), count + 1 - int(left[int(item)])
+            shuffle(run, removed[:count])
+            for k in range(count):
+                place = _cheapest_place(run, x[: kept + k], int(removed[k]))
+                for j in range(kept + k, place, -1):
+                    x[j] = x[j - 1]
+                x[place] = removed[k]
+
+
+@inlined
+def _cheapest_place(run: Run, tour: Floats, item: int) -> int:
+    distance, place, cheapest, before = run.distance, integer(run, len(tour) + 1), np.inf, np.uint32(tour[-1])
+    for j in range(len(tour) if len(distance) else 0):
+        after = np.uint32(tour[j])
+        detour = distance[before, item] + distance[item, after] - distance[before, after]
+        if detour < cheapest:
+            place, cheapest = j, detour
+        before = after
+    return place

@@ -3,11 +3,11 @@
 import numpy as np
 
 from evosmith.engine.arithmetic import argmin, argsort, fill, log_positive
-from evosmith.engine.compiler import reduction
+from evosmith.engine.compiler import inlined, reduction
 from evosmith.engine.declaration import operator, parameter, probability
 from evosmith.engine.kinds import Number, Survival, per_row
 from evosmith.engine.loop import INFEASIBLE
-from evosmith.engine.randomness import integer, uniform
+from evosmith.engine.randomness import integer, stream, uniform_at
 from evosmith.engine.records import Floats, Ints, hook
 from evosmith.engine.state import (
     Batch,
@@ -107,10 +107,12 @@ class Metropolis(Survival):
 
     unit: float
     changes: int
+    patience: Floats  # Exponential numbers, drawn many at once
+    turn: int
     elite: Rows
 
     def start(self, run: Run, population: Population, batch: Batch) -> None:
-        self.unit, self.changes = 1.0, 0
+        self.unit, self.changes, self.turn, self.patience = 1.0, 0, 0, np.zeros(128)
         reserve(self.elite, 1, run.dim)
 
     def keep(self, run: Run, population: Population, batch: Batch) -> None:
@@ -123,10 +125,21 @@ class Metropolis(Survival):
             if self.relative and self.changes < 100 and 0 < abs(rise) < INFEASIBLE:
                 self.changes += 1
                 self.unit = abs(rise) / self.changes + self.unit * (1 - 1 / self.changes)
-            if not rise > -self.unit * temperature[i] * log_positive(1.0 - uniform(run)):
+            if not rise > self.unit * temperature[i] * _patience(self, run):
                 put(batch, i, population, member)
             if self.epoch and population.generation % self.epoch == 0 and elite.cost[0] < population.cost[member]:
                 put(elite, 0, population, member)
+
+
+@inlined
+def _patience(self: Metropolis, run: Run) -> float:
+    patience = self.patience
+    if self.turn == 0:
+        self.turn, at = len(patience), stream(run, len(patience))
+        for k in range(len(patience)):
+            patience[k] = -log_positive(1.0 - uniform_at(at + k))
+    self.turn -= 1
+    return patience[self.turn]
 
 
 class Pooled(Survival):
