@@ -32,7 +32,9 @@ def test_json_is_one_object_whatever_the_target_prints(run, workers):
 
 def test_users_text_is_not_markup(run):
     Path("t.py").write_text("def f(config): return -len(config['[red]x'])")
-    assert ["[red]x", ":smile:", "[/b]", ":smile:"] in [line.split() for line in run("tune", "s.toml")[1].splitlines()]
+    assert ["[red]x", ":smile:", "[/b]", ":smile:"] in [
+        line.split()[:4] for line in run("tune", "s.toml")[1].splitlines()
+    ]
 
 
 def test_bad_input_exits_with_2_and_a_failing_target_with_1(run):

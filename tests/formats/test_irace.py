@@ -101,7 +101,6 @@ def test_with_capping_a_limit_lowers_the_bound_and_boundmax_is_penalised(scenari
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"extra": "maxTime = 100"}, "maxTime cannot be honoured"),
         ({"extra": 'targetEvaluator = "./e"'}, "line 3: targetEvaluator cannot be honoured"),
         ({"extra": "repairConfiguration <- function(c) { c }"}, "repairConfiguration cannot be honoured"),
         ({"extra": "maxExperiment = 5"}, "did you mean 'maxExperiments'"),

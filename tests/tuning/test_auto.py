@@ -3,16 +3,17 @@
 import json
 import math
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import evosmith as es
 from evosmith.space import Space
-from evosmith.study import drive, open_ledger
+from evosmith.study import open_ledger
 from evosmith.study.run import Capped, Reply
-from evosmith.tuning import Tuner, define_task
-from evosmith.tuning.auto import method, model
+from evosmith.tuning import Tuner, clock, define_task
+from evosmith.tuning.auto import method, model, pipeline
 
 SQUARE = {"x": es.Float(0, 1, default=0.9), "y": es.Float(0, 1, default=0.1)}
 LINE = {"x": es.Float(0, 1)}
@@ -166,10 +167,7 @@ class Timed:
 
 
 def test_runs_that_can_no_longer_win_are_capped_and_evidence_is_not():
-    options = {"regions": None, "deterministic": False, "maximize": False, "dominance": "weak", "batch": None}
-    task = define_task(Space(SQUARE), instances=3, method="auto", cappable=True, **options)
-    with open_ledger(None, {}, seed=1, runs=200) as ledger:
-        result = drive(Tuner(task, ledger).job(), ledger, Timed(), [1, 10, 100])
+    result = es.tune(Timed(), SQUARE, instances=[1, 10, 100], runs=200)
     assert any(run.capped for run in result.history) and depth(result.best) < 0.05
     assert all(run.limit is None for run in result.history if run.stage != "search")
 
@@ -195,7 +193,7 @@ def test_a_finished_study_is_reprinted_without_fitting_a_model(tmp_path, monkeyp
 
 def test_a_long_study_keeps_the_model_bounded(monkeypatch):
     sizes, fit = [], model.Model.__init__
-    monkeypatch.setattr(method, "MAX_ROWS", 120)
+    monkeypatch.setattr(pipeline, "MAX_ROWS", 120)
     monkeypatch.setattr(method, "_RUNS_PER_REPEAT", 150)
     monkeypatch.setattr(model.Model, "__init__", lambda *given: sizes.append(len(given[2])) or fit(*given))
     assert depth(es.tune(bowl, SQUARE, runs=3000).best) < 0.02
@@ -206,13 +204,23 @@ def test_an_initial_config_that_the_search_would_miss_can_win():
     def needle(config, instance, seed):
         return own(config, seed).gauss(0 if config == {"x": 0.123, "y": 0.456} else 5, 0.1)
 
-    task = define_task(
-        Space(SQUARE), instances=1, method="auto", initial=[{"x": 0.123, "y": 0.456}],
-        regions=None, deterministic=False, maximize=False, dominance="weak", batch=None,
-    )  # fmt: skip
-    with open_ledger(None, {}, seed=1, runs=150) as ledger:
-        result = drive(Tuner(task, ledger).job(), ledger, es.targets.function.FunctionTarget(needle), [0])
-    assert result.best == {"x": 0.123, "y": 0.456}
+    assert es.tune(needle, SQUARE, initial=[{"x": 0.123, "y": 0.456}], runs=150).best == {"x": 0.123, "y": 0.456}
+
+
+@pytest.mark.parametrize("stop", [None, 70])
+def test_a_budget_in_time_pays_for_confirmation_too_and_skips_the_time_while_stopped(tmp_path, monkeypatch, stop):
+    now = [0]
+    monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: now[0]))
+
+    def slow(*run):
+        now[0] += 10**6 if now[0] == stop else 1
+        if now[0] == 10**6 + (stop or -1):
+            raise KeyboardInterrupt
+        return bowl(*run)
+
+    first, result = (es.tune(slow, SQUARE, max_time=200, out=tmp_path) for _ in range(2))
+    assert first.interrupted == bool(stop)
+    assert 170 <= result.runs <= 208 and result.estimate.runs >= 10
 
 
 @pytest.mark.parametrize("chain", [["auto", "afo"], ["afo", "auto"]])

@@ -122,6 +122,8 @@ def test_more_runs_add_a_round_with_new_confirmation_seeds(tmp_path):
         ({"method": {"name": "afo", "alpha": 0.9}}, "alpha"),
         ({"method": []}, "method must list"),
         ({"runs": 10.5}, "runs must be a whole number"),
+        ({"max_time": 0}, "max_time must be"),
+        ({"max_time": 5, "method": "afo"}, "max_time needs"),
         ({"seed": -1}, "seed must be"),
         ({"workers": 0}, "workers must be"),
         ({"instances": "a.tsp"}, "instances must be a list"),

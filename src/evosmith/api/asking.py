@@ -16,7 +16,7 @@ from evosmith.study.ledger import MAX_RUNS
 from evosmith.study.run import Reply, reply_of
 from evosmith.tuning import Tuner, TuneResult
 
-_OPTIONS = ("method", "forbidden", "regions", "initial", "maximize", "dominance", "deterministic", "batch")
+_OPTIONS = ("method", "forbidden", "regions", "initial", "maximize", "dominance", "deterministic", "batch", "max_time")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Study:
         *,
         instances: Any = None,
         held_out: Any = None,
-        runs: int = 1000,
+        runs: int | None = None,
         seed: int = 1,
         out: str | os.PathLike[str] | None = None,
         **options: Any,

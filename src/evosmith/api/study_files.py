@@ -84,7 +84,7 @@ def check_file(file: Path, program: Program = _NO_PROGRAM, runs: int | None = No
             target, instances, config, sizes = breeding.trial_run(**study.arguments)
         else:
             setup = prepare(**study.arguments)
-            setup.task.require_budget(runs)
+            runs = setup.task.budget(runs)
             target, instances, space = setup.target, setup.instances, setup.task.space
             config, sizes = space.default, {"parameters": len(space)}
         request = Request(config, 0, 1)

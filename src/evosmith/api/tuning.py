@@ -33,7 +33,8 @@ def tune(
     instances: Iterable[Any] | None = None,
     held_out: Iterable[Any] | None = None,
     evaluations: int | Sequence[int] | None = None,
-    runs: int = 1000,
+    runs: int | None = None,
+    max_time: float | None = None,
     seed: int = 1,
     method: MethodSpec | Sequence[MethodSpec] = "auto",
     workers: int | None = None,
@@ -65,7 +66,8 @@ def tune(
             they are problems.
         held_out: Instances that only the confirmation uses.
         evaluations: The budget of one run of a built-in algorithm, 10,000 by default; or one for each problem.
-        runs: The study's total, selection and confirmation included.
+        runs: The study's total, selection and confirmation included: 1,000, or with `max_time` a million.
+        max_time: Seconds of wall-clock time in which to end, confirmation included. No run is cut short for it.
         seed: With the same seed, the same answer, whatever the workers.
         method: "auto", "afa", "ofo" or "afo"; a dict such as `{"name": "afo", "samples": 20}`; or a list of
             these, run in turn.
@@ -77,7 +79,7 @@ def tune(
         maximize: True, or the names of the costs for which higher is better.
         dominance: "weak" or "strict", for several costs.
         deterministic: The seed has no effect, so no config is run twice on an instance.
-        batch: The most runs in a batch; by default a whole step.
+        batch: The most runs in a batch; by default 8, growing with the study, or for the other methods a step.
         initial: Configs to try, such as the best of an earlier study.
         progress: Show a progress bar on standard error.
 
@@ -97,6 +99,7 @@ def tune(
         deterministic=deterministic,
         batch=batch,
         initial=initial,
+        max_time=max_time,
     )
     return run_tuning(setup, runs=runs, seed=seed, workers=workers, scheduler=scheduler, out=out, progress=progress)
 
@@ -104,7 +107,7 @@ def tune(
 def run_tuning(
     setup: Setup,
     *,
-    runs: int,
+    runs: int | None,
     seed: int = 1,
     workers: int | None = None,
     scheduler: Any = None,
@@ -125,17 +128,17 @@ def run_tuning(
         result = replace(result, command=command, notices=[*result.notices, *notices])
         if not result.interrupted:
             ledger.save_result(result.to_json())
-    if (batch := task.sampling.batch) is not None and 2 * batch < workers:
-        idle = f"batch={batch} keeps at most {2 * batch} of the {workers} workers busy; raise it."
+    if (batch := task.sampling.batch or task.first_batch) and 2 * batch < workers:
+        idle = f"Batches of {batch} runs keep at most {2 * batch} of the {workers} workers busy; raise batch."
         return replace(result, notices=[*result.notices, idle])
     return result
 
 
 def open_tuning(
-    task: Task, target: Any, instances: Sequence[Any], folder: Path, runs: int, seed: int, out: Any
+    task: Task, target: Any, instances: Sequence[Any], folder: Path, runs: int | None, seed: int, out: Any
 ) -> AbstractContextManager[Ledger]:
     """The ledger of a tune study. `target` is the target's identity, and `folder` where instances' files are."""
-    task.require_budget(runs)
+    runs = task.budget(runs)
     files = None if out is None else instance_files(instances, folder)
     identity = {"job": "tune", "target": target, "instances": instances, "instance files": files, **task.identity}
     return open_ledger(out, identity, seed=seed, runs=runs, smallest_round=SMALLEST_ROUND)

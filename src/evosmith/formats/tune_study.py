@@ -86,10 +86,15 @@ class TuneStudy(StudyTable, _SpaceOwner):
     dominance: str = "weak"
     deterministic: bool = False
     batch: int | None = None
+    max_time: Any = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return super().settings | ({} if "runs" in self.model_fields_set else {"runs": None})
 
     def arguments(self, folder: Path) -> dict[str, Any]:
         """The arguments of `tune` that say what to tune. Paths are relative to `folder`."""
-        options = {"regions", "method", "maximize", "dominance", "deterministic", "batch"}
+        options = {"regions", "method", "maximize", "dominance", "deterministic", "batch", "max_time"}
         arguments = self.model_dump(include=options) | {
             "forbidden": self.forbidden or [],
             "initial": self.initial or [],

@@ -52,11 +52,14 @@ def _verdict(result: TuneResult) -> str:
 
 
 def _settings(result: TuneResult) -> Table:
-    span = f"span of {len(result.regions)} surviving regions" if len(result.regions) > 1 else "surviving range"
-    table = plain_table("parameter", "best", "default", span)
+    regions, effects = result.regions[:1] if result.findings else result.regions, result.effects
+    span = f"span of {len(regions)} surviving regions" if len(regions) > 1 else "surviving range"
+    columns = [span] if result.margin is None else [f"as good, within {result.margin:.2g}", "importance"]
+    table = plain_table("parameter", "best", "default", *columns)
     for name, value in result.best.items():
         default = show_value(result.default[name]) if name in result.default else "inactive"
-        table.add_row(name, show_value(value), default, _span(name, result.regions))
+        importance = [f"{effects[name].importance:.0%}"] if effects else []
+        table.add_row(name, show_value(value), default, _span(name, regions), *importance)
     return table
 
 

@@ -12,15 +12,22 @@ MAX_PAIRS = 200
 
 @dataclass(frozen=True)
 class Shares:
-    """Selection gets one run in `selection`, and the winner and the default each one in `confirmation`."""
+    """Selection gets one run in `selection`, and the winner and the default each one in `confirmation`.
+
+    With `whole_turns`, runs that would not make a whole turn through the confirming instances go to the search.
+    """
 
     selection: int
     confirmation: int
+    whole_turns: bool = False
 
     def confirmation_pairs(self, runs: int, sampling: Sampling) -> int:
         """The runs kept for the winner, and as many for the default; a small study gives them a larger share."""
         pairs = min(max(runs // self.confirmation, min(10, runs // 6), 1), MAX_PAIRS)
-        return min(pairs, sampling.held_out or sampling.instances) if sampling.deterministic else pairs
+        instances = sampling.held_out or sampling.instances
+        if sampling.deterministic:
+            return min(pairs, instances)
+        return pairs - pairs % instances if self.whole_turns and pairs > instances else pairs
 
     def search_runs(self, runs: int, sampling: Sampling) -> int:
         selection = min(runs // self.selection, MAX_SELECTION)

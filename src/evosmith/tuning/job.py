@@ -26,8 +26,11 @@ class Tuner:
     def job(self) -> Job[TuneResult]:
         ledger, sampler, standing, last = self._ledger, self._sampler, self._standing, self._methods[-1]
         for budget in ledger.budgets:
-            runs = budget - ledger.planned
+            start, runs = ledger.planned, budget - ledger.planned
             yield from self.search(last.shares.search_runs(runs, sampler.sampling))
+            if standing.out_of_time:
+                runs = min(runs, last.shares.runs_needed(ledger.planned - start, sampler.sampling))
+                budget = start + runs
             spare = budget - ledger.planned - 2 * last.shares.confirmation_pairs(runs, sampler.sampling)
             winner = yield from last.select(standing, sampler, min(spare, max(runs // 10, spare // 2), MAX_SELECTION))
             evidence = yield from confirm(winner.config, self._task.space.default, sampler, budget - ledger.planned)

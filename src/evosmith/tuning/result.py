@@ -109,7 +109,9 @@ class TuneResult:
             f"  estimate  {self.estimate}",
             f"  default   {self.default_estimate}",
             f"  gain      {self.gain}",
-            f"  regions   {len(self.survivors)}",
+            f"  ranges    {self.regions[0]}, within {self.margin:.3g}"
+            if self.findings
+            else f"  regions   {len(self.survivors)}",
             *(f"  notice    {notice}" for notice in self.notices),
         ]
         return "\n".join(lines)

@@ -22,7 +22,7 @@ class Sampling:
     """What a study's options say about making runs and judging them. `instances` is their number.
 
     The last `reserved` of them are those that the user held out. With `cappable`, the cost is the run's time, and the
-    target honours a request's `limit`.
+    target honours a request's `limit`. `max_time` is the seconds that a round may take.
     """
 
     instances: int
@@ -32,6 +32,7 @@ class Sampling:
     batch: int | None
     reserved: int = 0
     cappable: bool = False
+    max_time: float | None = None
 
     @property
     def held_out(self) -> int:

@@ -70,6 +70,7 @@ class Standing:
     initial: tuple[Survivor, ...] = ()
     notices: list[str] = field(default_factory=list)
     findings: Findings | None = None
+    out_of_time: bool = False
 
     def notice(self, text: str) -> None:
         if text not in self.notices:

@@ -1,7 +1,9 @@
 """A tune job's input, checked."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from evosmith.errors import InputError, located, unknown, whole_number
 from evosmith.space import Region, Space
 from evosmith.space.region import MAX_START_REGIONS
 from evosmith.study.ledger import MAX_RUNS
+from evosmith.tuning.auto.method import FIRST_BATCH
 from evosmith.tuning.children import Child, allowed_points, recommend
 from evosmith.tuning.methods import MethodSpec, make_method, method_chain
 from evosmith.tuning.sampler import Sampling
@@ -17,6 +20,7 @@ from evosmith.tuning.search import Standing, Survivor
 
 DOMINANCE = ("weak", "strict")
 MAX_INITIAL = 1000
+USUAL_RUNS, TIMED_RUNS = 1000, 10**6
 
 
 @dataclass(frozen=True)
@@ -40,11 +44,18 @@ class Task:
             "maximize": self.sampling.maximize,
             "dominance": self.sampling.strict,
             "batch": self.sampling.batch,
+            "max_time": self.sampling.max_time,
         }
 
-    def require_budget(self, runs: int) -> None:
-        """Refuse a study that cannot pay for its first step."""
-        runs = whole_number("runs", runs, 1, MAX_RUNS)
+    @property
+    def first_batch(self) -> int | None:
+        """The runs in the first batches if `batch` is not given; None where that is a whole step."""
+        return FIRST_BATCH if any(spec["name"] == "auto" for spec in self.methods) else None
+
+    def budget(self, runs: int | None) -> int:
+        """The study's runs: those given, or the usual number. Refuses too few to pay for the first step."""
+        usual = USUAL_RUNS if self.sampling.max_time is None else TIMED_RUNS
+        runs = whole_number("runs", usual if runs is None else runs, 1, MAX_RUNS)
         methods = [make_method(spec) for spec in self.methods]
         shares = methods[-1].shares
         opening = methods[0].opening_runs(Standing(list(self.starts)), self.sampling)
@@ -55,6 +66,7 @@ class Task:
                 + (self.methods[0]["name"] != "auto")
                 * ", or lower the method's samples"
             )
+        return runs
 
 
 def define_task(
@@ -70,6 +82,7 @@ def define_task(
     initial: Sequence[Mapping[str, Any]] = (),
     held_out: int = 0,
     cappable: bool = False,
+    max_time: float | None = None,
 ) -> Task:
     if dominance not in DOMINANCE:
         raise unknown("dominance", dominance, DOMINANCE)
@@ -85,9 +98,18 @@ def define_task(
         None if batch is None else whole_number("batch", batch, 1, MAX_RUNS),
         held_out,
         cappable and not maximize,
+        None if max_time is None else _seconds(max_time, method),
     )
     starts = _starts(space, [{}] if regions is None else regions)
     return Task(space, starts, _initial(space, initial), method_chain(method), sampling)
+
+
+def _seconds(max_time: Any, method: MethodSpec | Sequence[MethodSpec]) -> float:
+    if isinstance(max_time, bool) or not isinstance(max_time, Real) or not 0 < float(max_time) < math.inf:
+        raise InputError(f"max_time must be a number of seconds above 0, not {max_time!r}")
+    if [spec["name"] for spec in method_chain(method)] != ["auto"]:
+        raise InputError('max_time needs method="auto"; the other methods plan their steps by the runs that are left')
+    return float(max_time)
 
 
 def _initial(space: Space, configs: Sequence[Mapping[str, Any]]) -> tuple[Survivor, ...]:

@@ -18,10 +18,11 @@ _COMMAND_LINE = "{configurationID} {instanceID} {seed} {instance} {bound} {targe
 def read_scenario(file: Path, runs: int | None = None) -> LoadedStudy:
     """Call it within `located(file)`. `runs` replaces the scenario's budget."""
     options, notices = read_options(file), []
-    if options.number("maxTime") and not runs:
-        raise InputError("maxTime cannot be honoured, since the budget is in runs; give maxExperiments, or --runs")
-    if not (runs := runs or options.whole("maxExperiments") or options.whole("minExperiments")):
-        raise InputError("there is no budget; give maxExperiments, or --runs")
+    total_time, workers = 0 if runs else options.number("maxTime"), options.whole("parallel") or None
+    if total_time:
+        notices.append("maxTime, divided by parallel, was taken as wall-clock time, not as the runner's reported time.")
+    elif not (runs := runs or options.whole("maxExperiments") or options.whole("minExperiments")):
+        raise InputError("there is no budget; give maxExperiments, maxTime or --runs")
     parameters = read_parameters(
         options.path("parameterFile") or options.folder / "parameters.txt",
         options.whole("digits", 4, most=15),
@@ -43,8 +44,9 @@ def read_scenario(file: Path, runs: int | None = None) -> LoadedStudy:
         "held_out": _instances(options, "test", "testInstances", "t") or None,
         "initial": initial,
         "deterministic": options.flag("deterministic"),
+        "max_time": total_time / (workers or 1) or None,
     }
-    settings = {"runs": runs, "seed": options.whole("seed", 1), "workers": options.whole("parallel") or None}
+    settings = {"runs": runs, "seed": options.whole("seed", 1), "workers": workers}
     return LoadedStudy(arguments, settings, notices)
 
 

@@ -8,6 +8,7 @@ from evosmith.space import Choice, Region
 
 _CHANGES = 5  # parameters that a mutation changes, on average
 _STEPS = (0.03, 0.4)  # the deviation of a step, as a share of the range, is log-uniform between these
+_REFLECTED = 0.7  # the share of steps past a bound that turn back; the others stop on it
 _CROSSED = 0.3  # the share of mutants with two parents
 
 
@@ -54,7 +55,9 @@ class Candidates:
         changed[np.arange(count), rng.integers(shape[1], size=count)] = True
         steps = np.exp(rng.uniform(np.log(_STEPS[0]), np.log(_STEPS[1]), (count, 1))) * rng.standard_normal(shape)
         redrawn = np.isnan(unit) | changed & (rng.random(shape) < np.where(self.unordered, 0.5, 0.05))
-        points = self.space.from_unit(np.where(redrawn, rng.random(shape), np.clip(unit + changed * steps, 0, 1)))
+        moved = unit + changed * steps
+        moved = np.where(rng.random(shape) < _REFLECTED, 1 - abs(1 - abs(moved)), moved).clip(0, 1)
+        points = self.space.from_unit(np.where(redrawn, rng.random(shape), moved))
         points = np.clip(points, self._low.min(axis=0), self._high.max(axis=0))
         return points[self.inside(points)]
 

@@ -4,7 +4,8 @@
     configs = joint Matern52(distance) + the sum of each parameter's own effect + rough [same config]
 
 Each number is first bent, x e^b / (1 + x (e^b - 1)), so that the model can look closely at one end of a range. Noise
-grows with a config's rank, so bad configs do not dictate the fit. The hyperparameters are kept as a vector whose prior is standard normal.
+grows with a config's rank, so that bad configs do not dictate the fit. The hyperparameters are kept as a vector whose
+prior is standard normal.
 """
 
 from dataclasses import dataclass
@@ -35,8 +36,8 @@ class Shared(NamedTuple):
     noise: float
 
 
-_CENTRES = Shared(0.7, -0.3, -0.3, -3.0, -1.2, -1.2, -2.0, -1.1)
-_WIDTHS = Shared(0.6, 0.7, 0.7, 0.7, 0.7, 1.0, 1.0, 1.2)
+_CENTRES = Shared(0.6, -0.3, -0.3, -3.0, -1.2, -1.2, -2.0, -1.1)
+_WIDTHS = Shared(0.35, 0.7, 0.7, 0.4, 0.7, 1.0, 1.0, 1.2)
 _PARAMETER_WIDTHS = np.array([[0.9], [0.5], [0.8]])  # its relevance, its own effect beyond that, its bend
 
 

@@ -11,8 +11,10 @@ from evosmith.tuning.auto.scaling import Scaling, compressed, expanded
 from evosmith.tuning.auto.tail import risks
 
 _FIT_ROWS = 400  # hyperparameters are fitted to a sample of at most so many
+_PAIRING = 4.0  # seeds are worth sharing if their common luck has so many times the variance of the noise
 _CORRECTIONS = 10
 _DISASTER = 6.0  # a row is one if its excess is so many times what the other rows predict, plus 1
+_SURE = 1.0  # deviations added to that prediction, since a cliff that the model has not found is no disaster
 
 
 class Belief(NamedTuple):
@@ -66,7 +68,7 @@ class Model:
         self._whitener = lapack.dtrtri(factor, lower=True)[0]
         disasters = self._disasters(values, design) * (penalty == 0)
         self._risks = risks(layout, rows.unit, rows.blocks, disasters, wary)
-        self.has_tail = bool(disasters.any() or penalty.any())
+        self.pairing_pays = variances.block > _PAIRING * variances.noise and not (disasters.any() or penalty.any())
         self._weights = self._weights_for_the_mean(values, design, rows.capped)
 
         weights = self.scaling.weights
@@ -120,6 +122,9 @@ class Model:
     def _solved(self, values: np.ndarray) -> np.ndarray:
         return self._whitener.T @ (self._whitener @ values)
 
+    def _luck_variances(self, design: Design) -> np.ndarray:
+        return self._kernel.noise(design) + self._kernel.variances.block / design.repeats
+
     def _luck(self, weights: np.ndarray, design: Design) -> np.ndarray:
         """The part of each row's value that a fit puts down to its noise and to its block's seeds."""
         by_seed = self._kernel.variances.block / design.repeats
@@ -127,10 +132,12 @@ class Model:
 
     def _disasters(self, values: np.ndarray, design: Design) -> np.ndarray:
         """The excess of each row that lies far above what its config was expected to cost; 0 for the others."""
-        weights = self._solved(values)
-        unseen = values - weights / np.einsum("ij,ij->j", self._whitener, self._whitener)  # leaving the row out
-        expected, seen = self._excess(np.minimum(unseen, values - self._luck(weights, design))), self._excess(values)
-        return seen * (seen > _DISASTER * (1 + np.maximum(expected, 0))) * (expected < _DISASTER / 2)
+        weights, variances = self._solved(values), 1 / np.einsum("ij,ij->j", self._whitener, self._whitener)
+        doubt = np.sqrt(np.maximum(variances - self._luck_variances(design), 0))
+        unseen = values - weights * variances  # the prediction without the row (Rasmussen and Williams 2006, 5.12)
+        expected = self._excess(np.minimum(unseen, values - self._luck(weights, design)) + _SURE * doubt)
+        seen = self._excess(values)
+        return seen * (seen > _DISASTER * (1 + np.maximum(expected, 0))) * (expected < _DISASTER)
 
     def _weights_for_the_mean(self, values: np.ndarray, design: Design, capped: np.ndarray) -> np.ndarray:
         """A fit to compressed costs would forgive a long tail, so move to the mode under a gamma likelihood.
@@ -140,8 +147,7 @@ class Model:
         """
         from scipy.special import erfcx
 
-        targets = values
-        deviation = np.sqrt(self._kernel.noise(design) + self._kernel.variances.block / design.repeats)
+        targets, deviation = values, np.sqrt(self._luck_variances(design))
         for _ in range(_CORRECTIONS):
             fitted = targets - self._luck(self._solved(targets), design)
             above = deviation * np.sqrt(2 / np.pi) / erfcx((values - fitted) / deviation / np.sqrt(2))

@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from evosmith.tuning.auto.candidates import Candidates, distinct, keys
+from evosmith.tuning.auto.findings import Surroundings
 from evosmith.tuning.auto.kernel import Layout
 from evosmith.tuning.auto.model import Model
 from evosmith.tuning.auto.proposal import BOLDNESS, Pool, choose, directions, grow
@@ -25,7 +26,7 @@ _CAP = 2.0  # a run is stopped at so many times what good configs need on its in
 class View(TypedDict):
     """What the models made of the rows: their hyperparameters, the rows' ranks, and the best configs with their costs.
 
-    `weights` and `limits` go with `instances`. `points` are configs to run next.
+    `weights` and `limits` go with `instances`. `points` are configs to run next, on shared seeds if `paired`.
     """
 
     vectors: list[list[float]]
@@ -36,7 +37,7 @@ class View(TypedDict):
     weights: list[float]
     limits: list[float]
     points: list[list[float]]
-    has_tail: bool
+    paired: bool
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,14 @@ class Planner:
         ]
 
     def next_batch(self, count: int, refit: bool) -> View:
-        pool = self._pool(self.models(refit, self.rng.random() < _WARY), _GENERATIONS, (0, -BOLDNESS))
+        pool = self._pool(self.models(refit, self.rng.random() < _WARY), _GENERATIONS, BOLDNESS)
         unspent = pool.take(self._unspent(pool.unit)) if self.deterministic else pool
         chosen = choose(unspent, count, not self.deterministic, self.rng) if len(unspent) else np.empty(0, int)
         return self._view(pool.take(pool.cautious()[0].argmin()[None]), unspent.points[chosen])
 
     def finalists(self) -> View:
         """The leaders after a closer look, and as `points` the first of them with its likeliest rivals."""
-        pool = self._pool(self.models(True), 6, (0, 1))
+        pool = self._pool(self.models(True), 6, (0, -1))
         leaders = self._leaders(pool)
         rivals = pool.points[choose(pool, FINALISTS, False, self.rng)]
         finalists = np.concatenate([leaders.points[:1], rivals])
@@ -78,6 +79,11 @@ class Planner:
         """The leaders, from among the last ones and the `finalists`, now that those have been run."""
         known = np.concatenate([self._last_leaders, finalists])
         return self._view(self._leaders(Pool.of(self.models(False), self.candidates, known)), known[:0])
+
+    def findings(self, least_margin: float) -> dict[str, Any]:
+        return Surroundings(self.models(False)[0], self.candidates, self._last_leaders[0]).findings(
+            least_margin, self.rng
+        )
 
     @property
     def _last_leaders(self) -> np.ndarray:
@@ -135,7 +141,7 @@ class Planner:
             weights=_plain(np.mean([model.scaling.weights for model in models], axis=0)[seen]),
             limits=_plain(_CAP * (first.scaling.levels + first.scaling.spreads)[seen]),
             points=_plain(points),
-            has_tail=any(model.has_tail for model in models),
+            paired=all(model.pairing_pays for model in models),
         )
 
 

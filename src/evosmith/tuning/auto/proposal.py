@@ -9,9 +9,9 @@ from evosmith.tuning.auto.candidates import Candidates, distinct
 from evosmith.tuning.auto.kernel import cholesky
 from evosmith.tuning.auto.model import Belief, Model
 
-BOLDNESS = 2.0  # a config is promising if it would be good at so many deviations below its mean
+BOLDNESS = (0, 3, 7)  # a config is promising if it would be good at one of these many deviations below its mean
+_TEMPERATURES = (1.5, 2, 2, 3, 4)
 _CAUTION = 1.0
-_TEMPERATURE = 1.0
 _SHORTLIST = 120
 _GENERATION = 120
 _PARENTS = 12
@@ -75,10 +75,10 @@ def directions(costs: int, rng: np.random.Generator) -> np.ndarray:
 def grow(
     pool: Pool, candidates: Candidates, generations: int, boldness: Sequence[float], rng: np.random.Generator
 ) -> Pool:
-    """Add mutants of the configs that are best by their mean plus each number of deviations in `boldness`."""
+    """Add mutants of the configs that are best by their mean less each number of deviations in `boldness`."""
     ways = directions(len(pool.models), rng)
     for _ in range(generations):
-        parents = np.concatenate([pool.best(pool.bounds(each), _PARENTS, ways) for each in boldness])
+        parents = np.concatenate([pool.best(pool.bounds(-each), _PARENTS, ways) for each in boldness])
         mutants = candidates.near(pool.unit[parents], _GENERATION, rng)
         if len(mutants):
             pool = pool.joined(Pool.of(pool.models, candidates, mutants))
@@ -86,13 +86,18 @@ def grow(
 
 
 def choose(pool: Pool, count: int, repeat: bool, rng: np.random.Generator) -> np.ndarray:
-    """The positions of `count` configs to run, by Thompson sampling. They differ unless `repeat` is needed."""
+    """The positions of `count` configs to run, by Thompson sampling. They differ unless `repeat` is needed.
+
+    A draw's errors are multiplied by a temperature. Only the final answer counts, and runs at some distance from the
+    best config say more about where it lies than runs on top of it.
+    """
     ways, size = directions(len(pool.models), rng), max(_SHORTLIST, 2 * count)
-    short = np.union1d(*(pool.best(pool.bounds(each), size // 2 + count, ways) for each in (0, -BOLDNESS)))
+    lists = [pool.best(pool.bounds(-each), size // len(BOLDNESS) + count, ways) for each in BOLDNESS]
+    short = np.unique(np.concatenate(lists))
     pool = pool.take(short)
     covariances = [model.covariance(one, one) for model, one in zip(pool.models, pool.beliefs, strict=True)]
     errors = np.array([cholesky(each) @ rng.standard_normal((len(pool), count)) for each in covariances])
-    values = pool.bounds(0)[:, :, None] + _TEMPERATURE * errors
+    values = pool.bounds(0)[:, :, None] + rng.permutation(np.resize(_TEMPERATURES, max(count, 8)))[:count] * errors
     chosen: list[int] = []
     for draw, way in enumerate(rng.integers(len(ways), size=count if repeat else min(count, len(pool)))):
         merged = pool.merged(values[:, :, draw], ways[way])

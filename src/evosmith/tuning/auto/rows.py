@@ -26,11 +26,13 @@ class Rows:
     ranks: np.ndarray
 
     @classmethod
-    def planned(cls, points: np.ndarray, unit: np.ndarray, instances: Any, blocks: Any, repeats: int) -> "Rows":
+    def planned(
+        cls, points: np.ndarray, unit: np.ndarray, instances: Any, blocks: Any, repeats: int, rank: float
+    ) -> "Rows":
         size = len(points)
         labels = np.array(instances, int), np.array(blocks, int), np.full(size, repeats)
         outcomes = np.full((size, 1), np.nan), np.zeros(size), np.zeros(size)
-        return cls(points, unit, *labels, *outcomes, np.full((size, 1), 0.5))
+        return cls(points, unit, *labels, *outcomes, np.full((size, 1), float(rank)))
 
     def __len__(self) -> int:
         return len(self.points)

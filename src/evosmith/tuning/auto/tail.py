@@ -32,7 +32,7 @@ class Risk:
 
 
 def risks(layout: Layout, unit: np.ndarray, blocks: np.ndarray, disasters: np.ndarray, wary: bool) -> list[Risk]:
-    """`disasters` are each row's excess if it was one, and else 0. If `wary`, a hunch counts, so that it gets tested."""
+    """`disasters` are each row's excess if it was one, and else 0. If `wary`, a hunch counts, and so gets tested."""
     found: list[Risk] = []
     places, least = layout.plain(unit), _HUNCH if wary else _PROOF * layout.size
     while len(found) < _DEPTH and (risk := _risk(places, blocks, disasters, least)):
