@@ -29,7 +29,7 @@ class Recorder:
     def __call__(self, points):
         if self.finished:
             raise Finished
-        costs = self.function(np.clip(points, self.low, self.high))
+        costs = self.function(np.clip(np.nan_to_num(points), self.low, self.high))
         self.costs.extend(costs)
         self.solved = min(costs) - self.optimum <= 1e-8
         return costs

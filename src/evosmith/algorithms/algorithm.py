@@ -9,14 +9,17 @@ from typing import Any
 
 from evosmith.algorithms.language import MAX_LENGTH, parse
 from evosmith.algorithms.parameters import parameters_of, space_of, with_values
-from evosmith.algorithms.presets import DEFAULTS, PRESETS
+from evosmith.algorithms.presets import PRESETS
 from evosmith.engine.domain import Domain
 from evosmith.engine.expression import Expression
 from evosmith.engine.kinds import Search
+from evosmith.engine.state import Encoding
 from evosmith.errors import InputError, unknown
 from evosmith.space import Float, Int
 
 FORMAT = 1
+_MANY_VARIABLES = 200
+_FEW_EVALUATIONS = 600  # For each variable
 _HEADER = re.compile(r"#\s*evosmith algorithm, format (\d{1,9})", re.IGNORECASE)
 
 
@@ -73,10 +76,20 @@ def named_algorithm(source: "str | os.PathLike[str] | Algorithm") -> Algorithm:
     raise unknown("algorithm", source, PRESETS)
 
 
-def algorithm_for(source: "str | os.PathLike[str] | Algorithm", domain: Domain) -> Algorithm:
-    """`named_algorithm`, where "auto" means the default for these variables."""
+def algorithm_for(source: "str | os.PathLike[str] | Algorithm", domain: Domain, evaluations: int) -> Algorithm:
+    """`named_algorithm`, where "auto" means the default for these variables and this budget."""
     is_auto = isinstance(source, str) and source.strip().lower() == "auto"
-    return named_algorithm(DEFAULTS[domain.encoding] if is_auto else source)
+    return named_algorithm(_default(domain, evaluations) if is_auto else source)
+
+
+def _default(domain: Domain, evaluations: int) -> str:
+    if domain.encoding == Encoding.PERMUTATION:
+        return "auto/tour" if domain.distance.size else "auto/permutation"
+    if domain.encoding == Encoding.BITS:
+        return "auto/bits"
+    if len(domain.free) > _MANY_VARIABLES:
+        return "auto/large"
+    return "auto/short" if evaluations < _FEW_EVALUATIONS * len(domain.free) else "auto"
 
 
 @functools.cache

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evosmith.engine.state import Encoding
+from evosmith.algorithms import bred
 
 
 class Preset(NamedTuple):
@@ -10,8 +10,6 @@ class Preset(NamedTuple):
     source: str
     expression: str
 
-
-DEFAULTS = {Encoding.REAL: "auto", Encoding.BITS: "auto/bits", Encoding.PERMUTATION: "auto/permutation"}
 
 _DE_MUTATIONS = {
     "rand/1": "Differential(Select(), F=0.8)",
@@ -23,13 +21,16 @@ _DE_MUTATIONS = {
 _CMAES = "Evolve(Covariance(), survive=Replace(), repair=Clamp(), size=LogDim())"
 
 PRESETS = {
-    "auto": Preset("The default for numbers", "", f"Restart({_CMAES}, grow=2, small=True)"),
-    "auto/bits": Preset("The default for bits", "", "Evolve(BitFlip(Active(), rate=PerDim(1, -1)), size=1)"),
-    "auto/permutation": Preset(
-        "The default for permutations",
+    "auto": Preset("The default for numbers", "Bred", bred.NUMBERS),
+    "auto/short": Preset("The default for numbers, with under 600 evaluations a variable", "Bred", bred.SHORT),
+    "auto/large": Preset(
+        "The default for over 200 numbers: auto/short with a diagonal covariance",
         "",
-        "Restart(Climb(Either(TwoOpt(nearest=6), OrOpt(nearest=3)), eager=True), near=0.02)",
+        bred.SHORT.replace("Covariance(", "Covariance(diagonal=True, "),
     ),
+    "auto/bits": Preset("The default for bits", "Bred", bred.BITS),
+    "auto/permutation": Preset("The default for permutations", "Bred", bred.PERMUTATION),
+    "auto/tour": Preset("The default for permutations with distances", "Bred", bred.TOUR),
     "random": Preset("Random search", "", "Evolve(Random(), repair=Clamp(), size=50)"),
     # Differential evolution
     **{

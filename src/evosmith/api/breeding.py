@@ -139,7 +139,7 @@ def prepare(
     if not isinstance(edits, Real) or not 0 <= float(edits) <= 1:
         raise InputError(f"edits must be a share from 0 to 1, not {edits!r}")
     allowed = _operators(operators, domain)
-    starts = _starts(presets, GenePool(allowed, domain.encoding, (), fixed or {}), domain)
+    starts = _starts(presets, GenePool(allowed, domain.encoding, (), fixed or {}), trials[0])
     pool = GenePool(allowed, domain.encoding, starts.values(), fixed or {})
     return Task(
         tuple(map(_with_goal, trials, each_of(goals, len(trials), "goals"))),
@@ -147,11 +147,11 @@ def prepare(
         tuple(judging) or training,
         pool,
         whole_number("genes", genes, int(pool.grammar.shortest), MAX_GENES),
-        _fitting(driver, domain_of([(0, 1)])),
+        _fitting(driver, domain_of([(0, 1)]), trials[0].evaluations),
         float(edits),
         constants,
         starts,
-        _named(baselines, domain),
+        _named(baselines, trials[0]),
     )
 
 
@@ -185,27 +185,27 @@ def _operators(names: Any, domain: Domain) -> list[type[Operator]]:
     return chosen if any(issubclass(operator, Search) for operator in chosen) else [OPERATORS["Evolve"], *chosen]
 
 
-def _starts(presets: Any, pool: GenePool, domain: Domain) -> dict[str, Expression]:
+def _starts(presets: Any, pool: GenePool, trial: Trial) -> dict[str, Expression]:
     if isinstance(presets, bool):
         every = {name: named_algorithm(name).expression for name in PRESETS if presets}
         return {name: expression for name, expression in every.items() if pool.allows(expression)}
-    starts = _named(presets, domain)
+    starts = _named(presets, trial)
     for name, expression in starts.items():
         if not pool.allows(expression):
             raise InputError(f"breeding cannot start from {name}: it has operators that are not among those allowed")
     return starts
 
 
-def _named(sources: Any, domain: Domain) -> dict[str, Expression]:
+def _named(sources: Any, trial: Trial) -> dict[str, Expression]:
     if isinstance(sources, str | os.PathLike | Algorithm):
         sources = [sources]
     named = sources
     if not isinstance(sources, Mapping):
         named = {f"expression {k}" if "(" in str(one) else str(one): one for k, one in enumerate(sources, 1)}
-    return {name: _fitting(source, domain) for name, source in named.items()}
+    return {name: _fitting(source, trial.problem.domain, trial.evaluations) for name, source in named.items()}
 
 
-def _fitting(source: AlgorithmSource, domain: Domain) -> Expression:
-    expression = algorithm_for(source, domain).expression
+def _fitting(source: AlgorithmSource, domain: Domain, evaluations: int) -> Expression:
+    expression = algorithm_for(source, domain, evaluations).expression
     encoding_for(expression, domain)
     return expression

@@ -37,7 +37,7 @@ def algorithm_targets(
     algorithms = {name: named_algorithm(source) for name, source in sources.items()}
     trials = trials_of(problems, evaluations)
     for name, source in sources.items():
-        algorithms[name] = algorithm_for(source, trials[0].problem.domain)
+        algorithms[name] = algorithm_for(source, trials[0].problem.domain, trials[0].evaluations)
         for trial in trials:
             encoding_for(algorithms[name].expression, trial.problem.domain)
     return (

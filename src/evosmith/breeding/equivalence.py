@@ -22,7 +22,7 @@ def simplest(expression: Expression, encoding: Encoding) -> Any:
     match expression.name:
         case "Binomial" | "Exponential" | "Perturb" if inner == "Active":
             return first
-        case "Reproduce" if inner in _COPYING:
+        case "Reproduce" if inner in _COPYING or arguments["rate"] == 1:
             return first
         case "Blend" | "PointCrossover" | "UniformCrossover" | "BoxCrossover" | "Intersection" | "Union" | "Mix" if (
             first == second and inner in (_COPYING if expression.name == "Mix" else _UNCHANGING)
@@ -38,6 +38,15 @@ def simplest(expression: Expression, encoding: Encoding) -> Any:
             arguments |= {"first": second, "second": first}
         case "Nearby":
             return call(OPERATORS[_USUAL_MOVES[encoding]], {})
-        case "Evolve" if encoding != Encoding.REAL:  # Bits and permutations never leave the box.
-            arguments["repair"] = call(OPERATORS["Clamp"], {})
+        case "Evolve":
+            arguments["rest"] &= arguments["size"] != 1
+            if isinstance(arguments["size"], int) and _is_idle(arguments["schedule"], arguments["size"]):
+                arguments["schedule"] = call(OPERATORS["Fixed"], {})
+            if encoding != Encoding.REAL:  # Bits and permutations never leave the box.
+                arguments["repair"] = call(OPERATORS["Clamp"], {})
     return expression if arguments == expression.arguments else call(expression.operator, arguments)
+
+
+def _is_idle(schedule: Expression, size: int) -> bool:
+    last = schedule.arguments.get("last")
+    return schedule.name == "Shrink" and isinstance(last, int) and last >= size

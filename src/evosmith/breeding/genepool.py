@@ -1,5 +1,6 @@
 """The operators that breeding may use, as a grammar for analytic programming."""
 
+import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from evosmith.breeding.equivalence import simplest
-from evosmith.engine.declaration import REQUIRED, Argument, arguments_of
+from evosmith.engine.declaration import OPERATORS, REQUIRED, Argument, arguments_of
 from evosmith.engine.expression import Expression, call
-from evosmith.engine.kinds import Number, Operator, Scale, Search
+from evosmith.engine.kinds import Number, Operator, Scale, Search, Variation
 from evosmith.engine.state import Encoding
 from evosmith.errors import InputError, unknown
 from evosmith.genome import Grammar, Symbol, Tree
 from evosmith.space import Float
 
 _CONSTANT = Symbol("K", Number.kind)
+_HELPERS_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,35 @@ class GenePool:
             if isinstance(symbol.name, Allele) and not (shallow and kind in symbol.arguments):
                 grouped.setdefault(symbol.name.operator, []).append(symbol.name)
         return list(grouped.values())
+
+    def introductions(self, known: Iterable[Expression]) -> list[Expression]:
+        """Plain algorithms around each variation that is in none of the known ones, as a user's own never is."""
+        used, evolve = {part.operator for one in known for part in one.walk()}, OPERATORS["Evolve"]
+        leaves = [
+            call(OPERATORS[name], {}) for name in ("Active", "Best", "Select") if OPERATORS[name] in self.operators
+        ]
+        found = []
+        for operator in self.operators if evolve in self.operators else ():
+            children = [slot for slot in arguments_of(operator).values() if slot.default is REQUIRED]
+            if operator.kind == Variation.kind and operator not in used:
+                for leaf, size in zip(leaves, (1, 8, 20), strict=False):
+                    with contextlib.suppress(InputError):
+                        vary = self.complete(
+                            operator, {slot.name: leaves[-1] if k else leaf for k, slot in enumerate(children)}
+                        )
+                        found.append(self.canonical(self.complete(evolve, {"vary": vary, "size": size})))
+        return list(dict.fromkeys(found))
+
+    def hybrids(self, leader: Expression, helper: Expression) -> Iterator[Expression]:
+        """Both under each combinator, either way round. Where it shares out evaluations, the helper gets few."""
+        for operator in self.operators:
+            slots = arguments_of(operator)
+            if [name for name, slot in slots.items() if slot.type is Search] == ["first", "second"]:
+                for first, second, at in ((helper, leader, _HELPERS_SHARE), (leader, helper, 1 - _HELPERS_SHARE)):
+                    given = {"first": first, "second": second, "at": at, "share": round(1 - at, 2), "near": 0.0}
+                    yield self.canonical(
+                        self.complete(operator, {name: given[name] for name in given if name in slots})
+                    )
 
     def tree(self, expression: Expression) -> Tree:
         """The inverse of `expression`, for one of the examples."""

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from evosmith.targets.algorithm import CURVE_POINTS
 
 _COST_OF_AN_OPERATOR = 2e-4  # In quality: enough to prefer the shorter of two equals
 _LIKELY_GAIN = 0.03  # About how far a good new expression is from the leader
+_LARGEST_LUCK = 0.15  # Of a noisy lead, more than this is no more convincing
 _PRIOR_RUNS = 3  # How many runs the pooled variance counts for
 _FEW = 4  # Expressions with fewer runs say little about an instance, or about the noise
 
@@ -52,8 +53,16 @@ class Race:
         """The best by a cautious estimate, so never by luck alone."""
         return [self.entrants[number] for number in np.argsort(-self.standing.cautious, kind="stable")[:count]]
 
-    def error(self, expression: Expression) -> float:
-        return float(self.standing.error[self._numbers[expression]])
+    def complements(self, expression: Expression, among: Iterable[Expression]) -> list[Expression]:
+        """The others, by how much they gain where they do better than it; the most first."""
+        own = self._entrant == self._numbers[expression]
+        runs = np.bincount(self._instance[own], minlength=len(self._task.trials))
+        expected = np.bincount(self._instance[own], self._quality[own], len(runs)) / np.maximum(runs, 1)
+        known = runs[self._instance] > 0
+        gains = np.bincount(self._entrant, known * np.maximum(self._quality - expected[self._instance], 0))
+        mean = gains / (np.bincount(self._entrant, known) + _PRIOR_RUNS)
+        others = [one for one in among if one in self._numbers and one != expression]
+        return sorted(others, key=lambda one: -mean[self._numbers[one]])
 
     def reruns(self, allowance: int, most: int) -> dict[Expression, int]:
         """Double the runs of the best that might beat the leader, up to `most` each.
@@ -65,7 +74,8 @@ class Race:
         counts: dict[Expression, int] = {}
         if not len(runs):
             return counts
-        bar = score[np.argmax(cautious)]
+        leader = np.argmax(cautious)
+        bar = cautious[leader] + min(error[leader], _LIKELY_GAIN)
         rivals = np.flatnonzero((score + error >= bar) & (runs < most))
         rivals, rungs = rivals[np.argsort(-score[rivals], kind="stable")], most.bit_length()
         for rung in range(rungs):
@@ -154,4 +164,5 @@ def _cautious(runs: NDArray[np.int64], score: NDArray[np.float64], error: NDArra
     """Among thousands of single runs some are very lucky, so shrink what lies above the well-measured expressions."""
     prior = (score - error)[4 * runs >= runs.max()].max() - _LIKELY_GAIN
     trust = _LIKELY_GAIN**2 / (_LIKELY_GAIN**2 + error**2)
-    return np.minimum(score, prior + trust * (score - prior)) - np.sqrt(trust) * error
+    lead = np.minimum(score - prior, _LARGEST_LUCK / (1 - trust + 1e-9))
+    return np.minimum(score, prior + trust * lead) - np.sqrt(trust) * error

@@ -57,7 +57,8 @@ class AlgorithmTarget:
 
     def __call__(self, config: dict[str, Any], trial: Trial, seed: int) -> Outcome:
         problem, marks = trial.problem, trial.marks if self._curves else None
-        search = algorithm_for(config.pop(ALGORITHM, self._algorithm), problem.domain).replace(**config).expression
+        algorithm = algorithm_for(config.pop(ALGORITHM, self._algorithm), problem.domain, trial.evaluations)
+        search = algorithm.replace(**config).expression
         runner = Runner(
             search,
             problem.domain,
