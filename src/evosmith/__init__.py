@@ -24,6 +24,16 @@ _HOMES = {
     "breed": "api.breeding",
     "minimize": "api.minimizing",
     "problem": "api.minimizing",
+    "CompareResult": "comparison",
+    "compare": "api.comparing",
+    "bootstrap_means": "stats",
+    "mean_squared_deviation": "stats",
+    "observed_significance": "stats",
+    "orthogonal_array": "stats",
+    "paired_t_test": "stats",
+    "repeatability": "stats",
+    "signal_to_noise": "stats",
+    "topsis": "stats",
 }
 __all__ = list(_HOMES)
 

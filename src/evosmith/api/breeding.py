@@ -9,6 +9,7 @@ from typing import Any
 
 from evosmith.algorithms import PRESETS, Algorithm, algorithm_for, named_algorithm
 from evosmith.api.minimizing import AlgorithmSource
+from evosmith.api.reporting import curve_axes, instance_names, open_study
 from evosmith.api.trials import each_of, trials_of
 from evosmith.breeding import Breeder, BreedResult, Task
 from evosmith.breeding.genepool import GenePool
@@ -22,7 +23,7 @@ from evosmith.engine.runner import encoding_for
 from evosmith.errors import InputError, refuses_unknown_options, unknown, whole_number
 from evosmith.report.progress import progress_bar
 from evosmith.space import ALGORITHM
-from evosmith.study import Target, drive, open_ledger
+from evosmith.study import Target, drive
 from evosmith.study.ledger import MAX_RUNS
 from evosmith.targets.algorithm import AlgorithmTarget, Trial
 
@@ -91,10 +92,10 @@ def breed(
         genes=genes,
     )
     runs = whole_number("runs", runs, SMALLEST_ROUND, MAX_RUNS)
+    identity = {"job": "breed", **task.identity}
+    description = {"instances": instance_names(task.trials), "curves": curve_axes(task.trials)}
     with (
-        open_ledger(
-            out, {"job": "breed", **task.identity}, seed=seed, runs=runs, smallest_round=SMALLEST_ROUND
-        ) as ledger,
+        open_study(out, identity, description, seed=seed, runs=runs, smallest_round=SMALLEST_ROUND) as ledger,
         progress_bar(progress) as watch,
     ):
         breeder, target = Breeder(task, ledger), AlgorithmTarget(task.trials, curves=True)

@@ -41,16 +41,16 @@ def prepare(
     reserved = 0
     if held_out is not None:
         instances, reserved = list_instances(instances, held_out)
-    if targets and all(map(_is_built_in, targets.values())):
+    if targets and all(map(is_built_in, targets.values())):
         from evosmith.api.trials import algorithm_targets  # Only now is numba needed.
 
         targets, spaces, instances = algorithm_targets(targets, spaces, instances, evaluations)
-    elif evaluations is not None or any(map(_is_built_in, targets.values())):
+    elif evaluations is not None or any(map(is_built_in, targets.values())):
         raise InputError("evaluations is for built-in algorithms, and they cannot share a study with other targets")
     elif several and set(spaces) != set(targets):
         raise mismatch
     listed = list_instances(instances)[0]
-    bound = {name: _bind(one, as_space(spaces[name]), listed, options.get("maximize")) for name, one in targets.items()}
+    bound = {name: bind(one, as_space(spaces[name]), listed, options.get("maximize")) for name, one in targets.items()}
     if several:
         runnable: Target = SeveralTargets({name: pair[0] for name, pair in bound.items()})
         space = Space.of_algorithms({name: pair[1] for name, pair in bound.items()})
@@ -106,13 +106,13 @@ def _listed(name: str, instances: Any) -> list[Any]:
     return listed
 
 
-def _is_built_in(target: Any) -> bool:
+def is_built_in(target: Any) -> bool:
     if isinstance(target, str | os.PathLike):
         return not is_reference(target) and not os.fspath(target).endswith(".py")
     return type(target).__module__.startswith("evosmith.algorithms")
 
 
-def _bind(target: Any, space: Space, instances: Sequence[Any], maximize: Any) -> tuple[Target, Space]:
+def bind(target: Any, space: Space, instances: Sequence[Any], maximize: Any) -> tuple[Target, Space]:
     if isinstance(target, Command):
         with located("target"):
             return target.bind(space, instances, maximize)

@@ -1,4 +1,4 @@
-"""The verbs on study files: `tune`, `breed`, `check` and `init`."""
+"""The verbs on study files: `tune`, `breed`, `compare`, `check` and `init`."""
 
 import json
 from collections.abc import Sequence
@@ -7,10 +7,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from evosmith.api.comparing import compare, trial_run
 from evosmith.api.setup import prepare
 from evosmith.api.tuning import run_tuning
+from evosmith.comparison import CompareResult
 from evosmith.errors import InputError, StudyError, located
 from evosmith.formats.breed_study import BreedStudy
+from evosmith.formats.compare_study import CompareStudy
 from evosmith.formats.irace.scenario import read_scenario
 from evosmith.formats.loaded import LoadedStudy
 from evosmith.formats.piu_study import read_piu_study
@@ -73,12 +76,27 @@ def breed_file(file: Path, *, out: Path | None = None, progress: bool = False, *
         return breed(**study.arguments(file.parent), **settings, out=study_folder(file, out), progress=progress)
 
 
+def compare_file(file: Path, *, out: Path | None = None, progress: bool = False, **overrides: Any) -> CompareResult:
+    """Run the study in a .toml file, or compare the results in any other. `overrides` are options of `compare`."""
+    out = study_folder(file, out)
+    if file.suffix.lower() != ".toml":
+        return compare(file, out=out, **_settings({}, overrides))
+    with located(file):
+        study = read_toml(file, CompareStudy)
+        return compare(
+            **study.arguments(file.parent), **_compare_settings(study.settings, overrides), out=out, progress=progress
+        )
+
+
 def check_file(file: Path, program: Program = _NO_PROGRAM, runs: int | None = None) -> Check:
     """Validate a study, and make one run on its first instance: of the default config, if any. Nothing is stored."""
     with located(file):
-        study = _load(file, program, runs, TuneStudy, BreedStudy)
-        runs = runs or study.settings["runs"]
-        if "problems" in study.arguments:
+        study = _load(file, program, runs, TuneStudy, BreedStudy, CompareStudy)
+        given, runs = runs, runs or study.settings["runs"]
+        if "algorithms" in study.arguments:
+            settings = _compare_settings(study.settings, {"runs": given})
+            target, instances, config, sizes, runs = trial_run(study.arguments, settings)
+        elif "problems" in study.arguments:
             from evosmith.api import breeding
 
             target, instances, config, sizes = breeding.trial_run(**study.arguments)
@@ -111,6 +129,12 @@ def _load(file: Path, program: Program, runs: int | None, *models: Any) -> Loade
 
 def _settings(own: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
     return own | {name: value for name, value in overrides.items() if value is not None}
+
+
+def _compare_settings(own: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    """`seeds` and `runs` say the same, so either one on the command line replaces both in the file."""
+    resized = overrides.get("seeds") or overrides.get("runs")
+    return _settings(own | ({"seeds": None, "runs": None} if resized else {}), overrides)
 
 
 def write_starter(file: Path) -> list[Path]:

@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
+from evosmith.api.reporting import instance_names, open_study
 from evosmith.api.setup import Setup, instance_files, prepare
 from evosmith.errors import refuses_unknown_options
 from evosmith.report.progress import progress_bar
 from evosmith.space import Parameter, Space
-from evosmith.study import Ledger, Target, drive, open_ledger
+from evosmith.study import Ledger, Target, drive
 from evosmith.study.executors import count_workers
 from evosmith.targets.command import Command
 from evosmith.tuning import Task, Tuner, TuneResult
@@ -69,8 +70,8 @@ def tune(
         runs: The study's total, selection and confirmation included: 1,000, or with `max_time` a million.
         max_time: Seconds of wall-clock time in which to end, confirmation included. No run is cut short for it.
         seed: With the same seed, the same answer, whatever the workers.
-        method: "auto", "afa", "ofo" or "afo"; a dict such as `{"name": "afo", "samples": 20}`; or a list of
-            these, run in turn.
+        method: "auto", "afa", "ofo", "afo" or "taguchi"; a dict such as `{"name": "afo", "samples": 20}`; or a list
+            of these, run in turn.
         workers: Runs at once: by default all cores for compiled runs, and otherwise one.
         scheduler: A Dask scheduler's address, or a Dask client, whose workers make the runs.
         out: A folder that keeps the study, so that the same call resumes it and more `runs` extend it.
@@ -141,4 +142,5 @@ def open_tuning(
     runs = task.budget(runs)
     files = None if out is None else instance_files(instances, folder)
     identity = {"job": "tune", "target": target, "instances": instances, "instance files": files, **task.identity}
-    return open_ledger(out, identity, seed=seed, runs=runs, smallest_round=SMALLEST_ROUND)
+    description = {} if out is None else {"space": task.space.to_json(), "instances": instance_names(instances)}
+    return open_study(out, identity, description, seed=seed, runs=runs, smallest_round=SMALLEST_ROUND)

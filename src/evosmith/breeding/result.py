@@ -1,18 +1,22 @@
 """What a breed job answers."""
 
-from collections.abc import Sequence
+import inspect
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from evosmith.algorithms import Algorithm
 from evosmith.breeding.judging import Contender
-from evosmith.study import Run
+from evosmith.engine.expression import Expression
+from evosmith.stats.verdict import AS_GOOD, BETTER, decide
+from evosmith.study import History
+from evosmith.tables import Summarized
 
 BRED = "bred"
+_MARGIN = 0.01  # in quality
 
 
 @dataclass(frozen=True, repr=False)
-class BreedResult:
+class BreedResult(Summarized):
     """`algorithm` is the one to use: the bred one, or the best preset if breeding did not beat it.
 
     `contenders` hold the evidence, the bred one first. They are empty if the study was interrupted.
@@ -24,7 +28,7 @@ class BreedResult:
     contenders: list[Contender]
     held_out: bool  # Whether the evidence is from problems that breeding never saw, or only from fresh seeds
     expressions: int  # How many were tried
-    history: Sequence[Run]
+    history: History
     interrupted: bool
 
     @property
@@ -36,12 +40,13 @@ class BreedResult:
         return {
             "algorithm": str(self.algorithm),
             "bred": str(self.bred),
+            "tree": _tree(self.algorithm.expression),
             "verdict": self.verdict,
             "contenders": [asdict(contender) for contender in self.contenders],
             "held_out": self.held_out,
             "expressions": self.expressions,
             "runs": self.runs,
-            "failed_runs": sum(run.failed for run in self.history),
+            "failed_runs": self.history.failures,
             "interrupted": self.interrupted,
         }
 
@@ -58,6 +63,29 @@ def verdict_of(contenders: list[Contender], preset: Contender | None, tried: int
     rival = f"the best preset ({preset.name}) {where}"
     if preset.lead.mean <= 0:
         return f"Breeding did not beat {rival}, so this is the preset."
-    if preset.lead.low is None or preset.lead.low <= 0:
-        return f"The bred algorithm is ahead of {rival} by {preset.lead}, which may be luck; more runs would tell."
-    return f"The bred algorithm beats {rival} by {preset.lead} in quality."
+    verdict = decide(preset.lead, _MARGIN)
+    if verdict.answer == BETTER:
+        return f"The bred algorithm beats {rival} by {preset.lead} in quality."
+    if verdict.answer == AS_GOOD:
+        return f"The bred algorithm is as good as {rival}, within {_MARGIN} in quality: its lead is {preset.lead}."
+    return (
+        f"The bred algorithm is ahead of {rival} by {preset.lead}, which may be luck. "
+        f"Not enough runs to tell{verdict.shortfall('confirmation runs of each')}."
+    )
+
+
+def _tree(expression: Expression, role: str = "") -> dict[str, Any]:
+    """With each operator's own words, so that a report needs neither the engine nor the user's operators."""
+    children = {name: value for name, value in expression.arguments.items() if isinstance(value, Expression)}
+    constants = (
+        f"{argument.name}={value}"
+        for argument, value in expression.slots()
+        if argument.name not in children and (value != argument.default or (argument.low is not None and value))
+    )
+    return {
+        "name": expression.name,
+        "role": role,
+        "constants": ", ".join(constants),
+        "words": " ".join((inspect.getdoc(expression.operator) or "").partition("\n\n")[0].replace("`", "").split()),
+        "children": [_tree(child, name) for name, child in children.items()],
+    }

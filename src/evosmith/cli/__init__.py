@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from evosmith.cli import breeding, engine, tuning
+from evosmith.cli import breeding, comparing, engine, tuning
 from evosmith.errors import InputError, StudyError
 
 app = typer.Typer(
@@ -16,7 +16,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (tuning.tune, breeding.breed, engine.minimize, tuning.init, tuning.check):
+for command in (
+    tuning.tune,
+    breeding.breed,
+    comparing.compare,
+    engine.minimize,
+    tuning.init,
+    tuning.check,
+    comparing.report,
+):
     app.command()(command)
 app.command("list")(engine.list_names)
 

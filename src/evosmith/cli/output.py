@@ -31,7 +31,14 @@ def print_json(result: Any) -> None:
     print(json.dumps(result, indent=2))
 
 
-def conclude(result: Any, print_summary: Callable[[Any, Any], None], folder: Path, *, json: bool) -> None:
+def conclude(
+    result: Any,
+    print_summary: Callable[[Any, Any], None],
+    folder: Path,
+    *,
+    json: bool,
+    extension: str | None = "a larger --runs",
+) -> None:
     """Print a study's result, say where the study is, and exit with 130 if it was interrupted."""
     from evosmith.report.console import plain_console
 
@@ -39,7 +46,8 @@ def conclude(result: Any, print_summary: Callable[[Any, Any], None], folder: Pat
         print_json(result.to_json())
     else:
         print_summary(result, plain_console())
-    following = "the same command goes on" if result.interrupted else "a larger --runs extends it"
-    typer.echo(f"\nThe study is in {folder}; {following}.", err=True)
+    following = "; the same command goes on" if result.interrupted else f"; {extension} extends it" if extension else ""
+    report = ", with its report.html" * (folder / "report.html").exists()
+    typer.echo(f"\nThe study is in {folder}{report}{following}.", err=True)
     if result.interrupted:
         raise typer.Exit(INTERRUPTED)

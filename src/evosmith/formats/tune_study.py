@@ -99,7 +99,7 @@ class TuneStudy(StudyTable, _SpaceOwner):
             "forbidden": self.forbidden or [],
             "initial": self.initial or [],
         }
-        arguments |= {name: _instances(name, getattr(self, name), folder) for name in ("instances", "held_out")}
+        arguments |= {name: listed_instances(name, getattr(self, name), folder) for name in ("instances", "held_out")}
         arguments["evaluations"] = self.evaluations
         if self.problems is not None:
             if self.instances is not None or self.held_out is not None:
@@ -122,7 +122,7 @@ class TuneStudy(StudyTable, _SpaceOwner):
         return arguments | {"space": spaces, "target": targets}
 
 
-def _instances(name: str, given: Any, folder: Path) -> Any:
+def listed_instances(name: str, given: Any, folder: Path) -> Any:
     """A list as it is, and a pattern such as "data/*.cnf" as the files that it matches."""
     if not isinstance(given, str):
         return given

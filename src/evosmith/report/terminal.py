@@ -14,7 +14,7 @@ _FRONT_SHOWN = 10
 
 
 def print_tune_summary(result: TuneResult, console: Console) -> None:
-    console.print(_verdict(result), style="bold", soft_wrap=True)
+    console.print(result.verdict, style="bold", soft_wrap=True)
     for part in (_settings(result), _evidence(result), _front(result)):
         if part.row_count:
             console.print()
@@ -35,20 +35,6 @@ def plain_table(*headers: str) -> Table:
 
 def show_value(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
-def _verdict(result: TuneResult) -> str:
-    gain, runs = result.gain, f"{result.runs:,} runs"
-    rate, default_rate = result.failure_rate or 0, result.default_failure_rate or 0
-    if result.interrupted:
-        return f"Interrupted after {runs}."
-    if result.best == result.default:
-        return f"After {runs}, the best config found is the default."
-    if rate != default_rate or gain is None:
-        return f"After {runs}, the best config fails {rate:.0%} of its runs, and the default {default_rate:.0%}."
-    if gain.mean > 0 and (gain.low is None or gain.low > 0):
-        return f"After {runs}, the best config beats the default by {gain}."
-    return f"After {runs}, no gain over the default is shown: {gain}."
 
 
 def _settings(result: TuneResult) -> Table:

@@ -33,9 +33,14 @@ class Space:
     """
 
     def __init__(
-        self, parameters: Mapping[str, Parameter], forbidden: Iterable[str] = (), *, move_default: bool = False
+        self,
+        parameters: Mapping[str, Parameter],
+        forbidden: Iterable[str] = (),
+        *,
+        move_default: bool = False,
+        fewest: int = 1,
     ) -> None:
-        if not isinstance(parameters, Mapping) or not 1 <= len(parameters) <= MAX_PARAMETERS:
+        if not isinstance(parameters, Mapping) or not fewest <= len(parameters) <= MAX_PARAMETERS:
             raise InputError(f"a space is a dict of 1 to {MAX_PARAMETERS:,} parameters, such as {{'x': Float(0, 1)}}")
         for name, parameter in parameters.items():
             if not isinstance(name, str) or not name or "`" in name:

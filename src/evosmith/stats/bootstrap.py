@@ -9,8 +9,38 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from evosmith.errors import whole_number
+from evosmith.stats.samples import as_numbers, paired_differences
+
 _ROUNDING = 1e-14  # means this close, relative to the largest value, are equal
 _INDICES_AT_ONCE = 2**22
+
+
+def bootstrap_means(values: ArrayLike, resamples: int = 4000, *, antithetic: bool = False, seed: int = 1) -> np.ndarray:
+    """The means of resamples of `values`. `antithetic` draws them in threes, whose errors partly cancel."""
+    sample, resamples = np.sort(as_numbers("values", values)), whole_number("resamples", resamples, 1, 10**7)
+    rng = np.random.default_rng(whole_number("seed", seed, 0, 2**63 - 1))
+    return sample.mean() + _resampled_means(sample[None], rng, resamples, antithetic)[0]
+
+
+def observed_significance(
+    first: ArrayLike,
+    second: ArrayLike,
+    differences: ArrayLike | None = None,
+    *,
+    resamples: int = 4000,
+    antithetic: bool = False,
+    seed: int = 1,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Mayo's curve (formula 2.5): supposed true differences, and for each the chance of a mean of first - second as
+    high as the one observed. Where the chance is small, the true difference is very likely higher than supposed.
+    """
+    paired = paired_differences(first, second)
+    means = bootstrap_means(paired, resamples, antithetic=antithetic, seed=seed)
+    reaching = np.sort(2 * paired.mean() - means)  # the least true difference at which each resample is as high
+    usual = np.linspace(min(0, reaching[0]), max(0, reaching[-1]), 101)
+    supposed = usual if differences is None else as_numbers("differences", differences)
+    return supposed, np.searchsorted(reaching, supposed, side="right") / len(reaching)
 
 
 def significance(

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from evosmith.study.run import Run
+from evosmith.tables.table import Table, distinct
 
 
 class Packed(NamedTuple):
@@ -43,6 +44,10 @@ class History(Sequence[Run]):
     def first_failure(self) -> Run | None:
         return next((run for batch in self._batches if batch.failures for run in batch.runs() if run.failed), None)
 
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each run, and a column for each parameter and each cost."""
+        return runs_table(self).to_frame()
+
     def __len__(self) -> int:
         return self._starts[-1]
 
@@ -65,3 +70,25 @@ class History(Sequence[Run]):
 
     def __repr__(self) -> str:
         return f"<history of {len(self):,} runs>"
+
+
+def runs_table(runs: Iterable[Run]) -> Table:
+    """An instance is its position in the study's list."""
+    named = [
+        (run._replace(extra_json=None), run.cost if isinstance(run.cost, dict) else {"cost": run.cost}) for run in runs
+    ]
+    parameters = list(dict.fromkeys(name for run, _ in named for name in run.config))
+    costs = list(dict.fromkeys(name for run, own in named if run.cost is not None for name in own)) or ["cost"]
+    rows = [
+        [
+            run.stage,
+            run.instance,
+            run.seed,
+            *map(own.get, costs),
+            run.seconds,
+            run.error,
+            *map(run.config.get, parameters),
+        ]
+        for run, own in named
+    ]
+    return Table(distinct(["stage", "instance", "seed", *costs, "seconds", "error", *parameters]), rows)

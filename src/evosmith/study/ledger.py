@@ -157,6 +157,10 @@ class Ledger:
         if new := self._fingerprint.changed_by_runs(files=files) - known:
             self._store.put_note("state", sorted(known | new))
 
+    def describe(self, description: Mapping[str, Any]) -> None:
+        """Keep, as JSON, what a reader of the folder needs to make sense of the runs."""
+        self._store.put_note("description", description)
+
     def save_result(self, result: Any) -> None:
         """Keep the job's answer, as JSON, in the study's folder."""
         self._store.put_result(result)

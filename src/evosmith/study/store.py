@@ -14,8 +14,8 @@ from evosmith.files import write_whole
 from evosmith.study.run import Reply, Request
 
 FORMAT = 1
-_DATABASE = "study.sqlite"
-_RESULTS = ("result.json", "algorithm.txt")
+DATABASE, RESULT, REPORT = "study.sqlite", "result.json", "report.html"
+_RESULTS = (RESULT, REPORT, "algorithm.txt")
 
 _SCHEMA = f"""
 BEGIN;
@@ -52,6 +52,10 @@ class Store:
         configs = json.loads(row[1])
         return row[0], [Request(configs[config], *rest) for config, *rest in json.loads(row[2])]
 
+    def latest_stage(self) -> str | None:
+        row = self._sql.execute("SELECT stage FROM batches ORDER BY number DESC LIMIT 1").fetchone()
+        return row and row[0]
+
     def put_batch(self, number: int, stage: str, requests: Sequence[Request]) -> None:
         configs: dict[str, int] = {}
         rows = [
@@ -84,16 +88,18 @@ class Store:
 
     def clear(self) -> None:
         self._sql.executescript("BEGIN; DELETE FROM notes; DELETE FROM batches; DELETE FROM runs; COMMIT;")
+        if self.folder is not None:
+            (self.folder / RESULT).unlink(missing_ok=True)
 
     def put_result(self, result: Any) -> None:
         if self.folder is not None:
-            write_whole(self.folder / "result.json", json.dumps(result, indent=2).encode() + b"\n")
+            write_whole(self.folder / RESULT, json.dumps(result, indent=2).encode() + b"\n")
 
 
 @contextmanager
 def open_store(folder: Path | None) -> Iterator[Store]:
     """The store in a study folder, locked against other processes; or one in memory."""
-    path = ":memory:" if folder is None else folder / _DATABASE
+    path = ":memory:" if folder is None else folder / DATABASE
     with ExitStack() as stack:
         try:
             if folder is not None:
@@ -116,16 +122,22 @@ def open_store(folder: Path | None) -> Iterator[Store]:
 
 
 def _refuse_to_overwrite(folder: Path) -> None:
-    if not (folder / _DATABASE).exists() and (taken := [name for name in _RESULTS if (folder / name).exists()]):
+    if not (folder / DATABASE).exists() and (taken := [name for name in _RESULTS if (folder / name).exists()]):
         raise InputError(f"{folder} holds no study, and one would overwrite its {taken[0]}; choose another folder")
 
 
-def _prepare(connection: sqlite3.Connection, path: Path | str) -> None:
+def stored_format(connection: sqlite3.Connection, path: Path | str) -> int:
+    """0 for a database that is still empty."""
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version not in (0, FORMAT):
         raise InputError(f"{path} has format {version}, and this evosmith reads {FORMAT}; use the one that wrote it")
     if version == 0 and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise InputError(f"{path} is another program's database; choose another folder")
+    return version
+
+
+def _prepare(connection: sqlite3.Connection, path: Path | str) -> None:
+    version = stored_format(connection, path)
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = NORMAL")  # a killed process loses nothing; a power cut, the last runs
     if version == 0:

@@ -90,4 +90,5 @@ class Tuner:
             ],
             interrupted=evidence is None,
             findings=self._standing.findings,
+            maximized=tuple(bool(sign < 0) for sign in sampler.signs),
         )

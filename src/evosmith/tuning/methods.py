@@ -11,6 +11,7 @@ from evosmith.tuning.auto import Auto
 from evosmith.tuning.divide import AllForAll, AllForOne, DivideAndCompare, OneForOne
 from evosmith.tuning.options import Options
 from evosmith.tuning.search import Method
+from evosmith.tuning.taguchi import Taguchi
 
 MethodSpec = str | Mapping[str, Any]
 """A method's name, or a dict of its `name` and its options."""
@@ -42,6 +43,7 @@ METHODS: dict[str, Callable[[Mapping[str, Any]], Method]] = {
     "afa": partial(_divide_and_compare, AllForAll),
     "ofo": partial(_divide_and_compare, OneForOne),
     "afo": partial(_divide_and_compare, AllForOne),
+    "taguchi": Taguchi.from_options,
 }
 
 

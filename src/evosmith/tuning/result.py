@@ -1,13 +1,17 @@
 """What a tune job answers."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from evosmith.errors import InputError, unknown
 from evosmith.space import Box, Config
-from evosmith.stats import Estimate
+from evosmith.stats import Estimate, topsis
 from evosmith.study import History
+from evosmith.tables import Summarized
 from evosmith.tuning.confirmation import Evidence
 from evosmith.tuning.search import Effect, Findings, Survivor
+from evosmith.tuning.verdict import verdict_of
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class FrontPoint:
 
 
 @dataclass(frozen=True, repr=False)
-class TuneResult:
+class TuneResult(Summarized):
     """The best config, the evidence for it, and the ranges that the search could not tell from it.
 
     `estimate`, `default_estimate` and `gain` are about the first cost, and `evidence` has them for every cost. They
@@ -38,6 +42,22 @@ class TuneResult:
     interrupted: bool
     findings: Findings | None = None
     command: str | None = None
+    maximized: tuple[bool, ...] = ()  # for each cost
+
+    @property
+    def verdict(self) -> str:
+        return verdict_of(self.evidence, self.runs, interrupted=self.interrupted, is_default=self.best == self.default)
+
+    def pick(self, weights: Mapping[str, float]) -> FrontPoint:
+        """The point of the front that TOPSIS prefers, given a weight for each cost that matters."""
+        if not self.front or not isinstance(weights, Mapping):
+            raise InputError("pick takes a dict of costs' names and weights, for a study with several costs")
+        names = list(self.front[0].costs)
+        for name in weights:
+            if name not in names:
+                raise unknown("cost", name, names)
+        costs = [list(point.costs.values()) for point in self.front]
+        return self.front[topsis(costs, [weights.get(name, 0) for name in names], maximize=self.maximized).argmax()]
 
     @property
     def regions(self) -> list[Box]:
@@ -87,6 +107,7 @@ class TuneResult:
         """Everything but the history, as plain data."""
         estimates = {"estimate": self.estimate, "default_estimate": self.default_estimate, "gain": self.gain}
         return {
+            "verdict": self.verdict,
             "best": self.best,
             **({} if self.command is None else {"command": self.command}),
             "default": self.default,

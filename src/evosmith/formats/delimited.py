@@ -1,0 +1,182 @@
+"""Tables as people and spreadsheets save them. Read them within `located(file)`."""
+
+import csv
+import io
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from evosmith.errors import InputError
+from evosmith.files import read_text
+from evosmith.tables.table import FORMULA_STARTS
+
+MAX_BYTES = 100 * 2**20
+_SEPARATORS = "\t;|, "
+_SAMPLE = 200  # rows from which the separator and the header are found
+_BLANKS = {"", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "-", "\u2013", "\u2014", "?"}
+_PLAIN = str.maketrans({"\u2212": "-", "\xa0": " ", "\u202f": " ", "\u2019": " ", "'": " "})
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234 or 1,234: a fraction, or over a thousand
+_WRITTEN = {
+    point: re.compile(
+        rf"[+-]?(\d+|[1-9]\d{{0,2}}([{group} ]\d{{3}})+|(?=[{point}]\d))([{point}]\d*)?([eE][+-]?\d+)?", re.ASCII
+    )
+    for point, group in (".,", ",.")
+}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Cells under their headers. `lines` are the rows' numbers, and `place` is what to call a row in a message."""
+
+    headers: list[str]
+    rows: list[Sequence[Any]]
+    lines: Sequence[int]
+    place: str = "line"
+
+    def find(self, *names: str) -> int | None:
+        """The column of the first of these names that is there, in any letter case."""
+        folded = [header.casefold() for header in self.headers]
+        return next((folded.index(name.casefold()) for name in names if name.casefold() in folded), None)
+
+    def at(self, row: int, column: int) -> str:
+        return f"{self.place} {self.lines[row]}, column {self.headers[column]!r}"
+
+    def labels(self, column: int) -> list[str]:
+        return [_label(row[column]) for row in self.rows]
+
+    def numbers(self, columns: Sequence[int], words: Mapping[str, float]) -> list[list[float]]:
+        """Each column's numbers, with NaN where a cell is blank. `words` are other texts that stand for one."""
+        point = self._decimal_mark(columns)
+        return [[self._number(row, column, point, words) for row in range(len(self.rows))] for column in columns]
+
+    def _number(self, row: int, column: int, point: str, words: Mapping[str, float]) -> float:
+        cell = self.rows[row][column]
+        if isinstance(cell, Real):
+            return float(cell)
+        text = str(cell).strip().translate(_PLAIN).lower()
+        if _WRITTEN[point].fullmatch(text):
+            return float(text.replace(" ", "").replace("," if point == "." else ".", "").replace(",", "."))
+        if text in _BLANKS or text in words:
+            return words.get(text, math.nan)
+        others = "".join(f", or {word!r}" for word in islice(words, 1))
+        raise InputError(f"{self.at(row, column)}: {cell!r:.60} is not a number; write one such as 1{point}5{others}")
+
+    def _decimal_mark(self, columns: Sequence[int]) -> str:
+        """The one that the cells show. A cell that could mean two numbers is never guessed at."""
+        sure: dict[str, str] = {}
+        doubtful: dict[str, str] = {}
+        for row, column, text in self._texts(columns):
+            if _EITHER.fullmatch(text):
+                seen, mark = doubtful, text[-4]
+            else:
+                marks = [mark for mark, written in _WRITTEN.items() if written.fullmatch(text)]
+                seen, mark = sure, marks[0] if len(marks) == 1 else ""
+            if mark and mark not in seen:
+                seen[mark] = f"{text} ({self.at(row, column)})"
+        found = doubtful | sure
+        if len(found) == 2:
+            raise InputError(
+                f"{found['.']} and {found[',']} cannot be read with certainty; "
+                "use one decimal mark throughout, and no separator of thousands"
+            )
+        if "," in doubtful and not sure:
+            raise InputError(
+                f"{doubtful[',']} could have a decimal comma or a separator of thousands; "
+                "write decimal points, or leave out the separators"
+            )
+        return next(iter(found), ".")
+
+    def _texts(self, columns: Sequence[int]) -> Iterator[tuple[int, int, str]]:
+        for row, cells in enumerate(self.rows):
+            for column in columns:
+                if isinstance(cells[column], str):
+                    yield row, column, cells[column].strip().translate(_PLAIN)
+
+
+def read_sheet(file: Path) -> Sheet:
+    """Any usual separator; titles above the header, comments and blank rows are passed over."""
+    text = read_text(file, MAX_BYTES)
+    try:
+        separator = max(_SEPARATORS, key=lambda one: _regularity(list(islice(_rows(text, one), _SAMPLE)), one))
+        rows = list(_rows(text, separator))
+    except csv.Error as error:
+        raise InputError(f"not a CSV table: {error}; look for a quote that is not closed") from None
+    start = _header_position([cells for _, cells in rows[:_SAMPLE]])
+    headers, body = (rows[start][1], rows[start + 1 :]) if rows else ([], [])
+    body = [
+        (line, cells)
+        for line, cells in body
+        if cells != headers and not (cells[0].startswith("#") and not any(cells[1:]))
+    ]
+    if not body:
+        raise InputError("it has no rows under a header; expected a header such as algorithm,seed,cost and then rows")
+    for line, cells in body:
+        if any(cells[len(headers) :]):
+            raise InputError(
+                f"line {line} has {len(cells)} cells and the header on line {rows[start][0]} has {len(headers)}; "
+                f"put quotes around a cell that holds {separator!r}"
+            )
+        cells += [""] * (len(headers) - len(cells))
+    kept = [k for k, header in enumerate(headers) if header or any(cells[k] for _, cells in body)]
+    return _sheet([headers[k] for k in kept], [[cells[k] for k in kept] for _, cells in body], [n for n, _ in body])
+
+
+def as_sheet(table: Any) -> Sheet:
+    """A DataFrame, a dict of columns, or a list of dicts."""
+    if hasattr(table, "itertuples"):
+        table = table.reset_index(drop=table.index.names == [None] and table.index.dtype.kind in "iu")
+        headers, rows = list(table.columns), list(table.itertuples(index=False, name=None))
+    elif isinstance(table, Mapping):
+        headers, rows = list(table), list(zip_longest(*table.values()))
+    else:
+        headers = list(dict.fromkeys(key for record in table for key in record))
+        rows = [tuple(map(record.get, headers)) for record in table]
+    if not rows:
+        raise InputError("the table has no rows")
+    return _sheet(headers, rows, range(len(rows)), "row")
+
+
+def _sheet(headers: Iterable[Any], rows: Sequence[Sequence[Any]], lines: Sequence[int], place: str = "line") -> Sheet:
+    names = [_label(header) for header in headers]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"two columns are named {repeated[0]!r}; give each its own name")
+    return Sheet(names, list(rows), lines, place)
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        if any(cells := [cell.strip() for cell in cells]):
+            yield reader.line_num, cells
+
+
+def _regularity(rows: Sequence[tuple[int, list[str]]], separator: str) -> float:
+    """The share of rows that a separator cuts into the usual number of cells, with a handicap for doubtful ones."""
+    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+    return max(widths.values()) / len(rows) * {",": 0.6, " ": 0.3}.get(separator, 1) if widths else 0.0
+
+
+def _header_position(rows: Sequence[list[str]]) -> int:
+    """The last of the fullest rows before the first that has numbers and is as wide as the data."""
+    filled = [sum(map(bool, cells)) for cells in rows]
+    usual = max(Counter(filled[len(rows) // 2 :]).most_common(1), default=(0, 0))[0]
+    for position, cells in enumerate(rows):
+        numeric = any(written.fullmatch(cell) for cell in cells for written in _WRITTEN.values())
+        if position and numeric and filled[position] >= usual and max(filled[:position]) >= max(2, usual - 1):
+            wordy = [k for k in range(position) if not any(_WRITTEN["."].fullmatch(cell) for cell in rows[k])]
+            full = [k for k in wordy if filled[k] >= max(2, usual - 1)] or range(position)
+            return max(full, key=lambda k: (filled[k], -k))
+    return 0
+
+
+def _label(cell: Any) -> str:
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+    return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text

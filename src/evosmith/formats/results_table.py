@@ -1,0 +1,95 @@
+"""Results that the user already has: a row for each run, or a column for each algorithm."""
+
+import math
+from collections.abc import Sequence
+
+from evosmith.comparison import Score
+from evosmith.comparison.scores import MAX_SCORES
+from evosmith.errors import InputError, unknown
+from evosmith.formats.delimited import Sheet
+
+_ALGORITHM = ("algorithm", "method", "optimizer", "solver", "config")
+_INSTANCE = ("instance", "problem", "function", "benchmark", "dataset")
+_SEED = ("seed", "run", "repetition", "trial")
+_ROW_NAMES = ("", "index", "unnamed: 0")
+_FAILURES = dict.fromkeys(
+    ("failed", "fail", "error", "crash", "crashed", "timeout", "inf", "+inf", "-inf", "infinity", "-infinity"), math.inf
+)
+
+
+def read_scores(sheet: Sheet, cost: str | None) -> tuple[list[Score], list[str]]:
+    """The table's runs, and notices on how it was read. `cost` names a long table's column of costs."""
+    algorithm, seed = sheet.find(*_ALGORITHM), sheet.find(*_SEED)
+    instance = [column for name in _INSTANCE if (column := sheet.find(name)) is not None]
+    names = [column for column, header in enumerate(sheet.headers) if header.casefold() in _ROW_NAMES]
+    rest = [column for column in range(len(sheet.headers)) if column not in (algorithm, seed, *instance, *names)]
+    if len(sheet.rows) * (len(rest) if algorithm is None else 1) > MAX_SCORES:
+        raise InputError(f"it holds more than the limit of {MAX_SCORES:,} runs")
+    if algorithm is not None:
+        return _long(sheet, algorithm, instance, seed, rest, cost)
+    if cost is not None or sheet.find("cost") is not None:
+        raise InputError(f"a table with a column of costs needs one named 'algorithm'; it has {sheet.headers}")
+    if not instance and any(label[:1].isalpha() for column in names for label in sheet.labels(column)):
+        instance = names
+    return _wide(sheet, instance, seed, rest), []
+
+
+def _long(
+    sheet: Sheet, algorithm: int, instance: Sequence[int], seed: int | None, rest: list[int], cost: str | None
+) -> tuple[list[Score], list[str]]:
+    column, others = sheet.find(cost or "cost"), [sheet.headers[one] for one in rest]
+    if column is None and cost is not None:
+        raise unknown("column", cost, others)
+    if column is None and len(rest) != 1:
+        raise InputError(f"no column is named 'cost'; rename one, or give the option cost. It has {sheet.headers}")
+    column = rest[0] if column is None else column
+    seeds: Sequence[str | None] = [None] * len(sheet.rows) if seed is None else _filled(sheet, seed)
+    keys = list(zip(_filled(sheet, algorithm), _instances(sheet, instance), seeds, strict=True))
+    if seed is not None:
+        _require_distinct(sheet, keys, "algorithm, instance and seed")
+    (costs,) = sheet.numbers([column], _FAILURES)
+    scores = [Score(*key, value if math.isfinite(value) else None) for key, value in zip(keys, costs, strict=True)]
+    unused = [name for name in others if name != sheet.headers[column]]
+    return scores, [f"The cost is {sheet.headers[column]}; not used: {', '.join(unused)}."] * bool(unused)
+
+
+def _wide(sheet: Sheet, instance: Sequence[int], seed: int | None, columns: list[int]) -> list[Score]:
+    if len(columns) < 2:
+        raise InputError(
+            f"expected the columns algorithm, instance, seed and cost, or one for each algorithm; it has {sheet.headers}"
+        )
+    seeds = list(map(str, range(1, len(sheet.rows) + 1))) if seed is None else _filled(sheet, seed)
+    keys = list(zip(_instances(sheet, instance), seeds, strict=True))
+    _require_distinct(sheet, keys, "instance and seed")
+    scores = []
+    for column, costs in zip(columns, sheet.numbers(columns, _FAILURES), strict=True):
+        if all(map(math.isnan, costs)):
+            raise InputError(
+                f"column {sheet.headers[column]!r} has no costs; remove it, or write 'failed' in its cells"
+            )
+        present = ((key, cost) for key, cost in zip(keys, costs, strict=True) if not math.isnan(cost))
+        scores += [Score(sheet.headers[column], *key, cost if math.isfinite(cost) else None) for key, cost in present]
+    return scores
+
+
+def _instances(sheet: Sheet, columns: Sequence[int]) -> list[str]:
+    """Several columns, such as function and instance, name one together."""
+    parts = [sheet.labels(one) if len(set(sheet.labels(one))) == 1 else _filled(sheet, one) for one in columns]
+    return [" ".join(names) for names in zip(*parts, strict=True)] or [""] * len(sheet.rows)
+
+
+def _filled(sheet: Sheet, column: int) -> list[str]:
+    labels = sheet.labels(column)
+    if "" in labels:
+        raise InputError(f"{sheet.at(labels.index(''), column)} is empty; fill it in, or remove the row")
+    return labels
+
+
+def _require_distinct(sheet: Sheet, keys: Sequence[tuple[str | None, ...]], what: str) -> None:
+    first: dict[tuple[str | None, ...], int] = {}
+    for line, key in zip(sheet.lines, keys, strict=True):
+        if first.setdefault(key, line) != line:
+            raise InputError(
+                f"{sheet.place}s {first[key]} and {line} have the same {what}, {key}; remove one, or put what tells "
+                "them apart in the column 'instance'"
+            )

@@ -1,0 +1,83 @@
+"""A study's folder as it is now, read without its lock, so also while the study runs."""
+
+import json
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from evosmith.errors import InputError, located
+from evosmith.files import is_file, read_text
+from evosmith.study.run import Run
+from evosmith.study.store import DATABASE, RESULT, Store, stored_format
+
+_EXTRAS = 200
+_RESULT_BYTES = 2**30
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """`result` is the last finished answer, if any. To save memory, only runs of the latest stage keep their `extra`,
+    and only the first 200 of a config on an instance.
+    """
+
+    description: dict[str, Any]
+    runs: list[Run]
+    budget: int
+    result: dict[str, Any] | None
+
+    @property
+    def finished(self) -> bool:
+        """Whether the result is about all the runs. A table of results has none of its own."""
+        return self.result is not None and (not self.runs or self.result["runs"] == len(self.runs))
+
+
+def read_snapshot(folder: Path) -> Snapshot:
+    path = folder / DATABASE
+    if not is_file(path):
+        raise InputError(
+            f"{folder} holds no study: it has no {DATABASE}. Give the folder that --out named, or NAME.study"
+        )
+    result = _result(folder / RESULT)
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            connection.execute("BEGIN")  # all reads see one moment
+            stored_format(connection, path)
+            store = Store(connection, folder)
+            description, budgets, runs = store.note("description"), store.note("budgets"), _runs(store)
+    except sqlite3.Error as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    if description is None:
+        raise InputError(f"{folder} does not say what its study is; give the study's command again, and then this one")
+    return Snapshot(description, runs, budgets[-1] if budgets else 0, result)
+
+
+def _result(file: Path) -> dict[str, Any] | None:
+    with located(file):
+        try:
+            result = json.loads(read_text(file, _RESULT_BYTES)) if is_file(file) else None
+        except json.JSONDecodeError as error:
+            raise InputError(f"not valid JSON: {error}; the study's command writes it again") from None
+        if result is not None and not (isinstance(result, dict) and {"runs", "verdict"} <= result.keys()):
+            raise InputError("not the result of a study; the study's command writes it again")
+    return result
+
+
+def _runs(store: Store) -> list[Run]:
+    runs: list[Run] = []
+    position, latest, kept = 0, store.latest_stage(), Counter[tuple[str, int]]()
+    for number in count():
+        if (batch := store.batch(number)) is None:
+            break
+        stage, requests = batch
+        for place, reply in store.replies(range(position, position + len(requests))).items():
+            request = requests[place - position]
+            if reply.extra_json is not None:
+                kept[key := (repr(request.config), request.instance)] += stage == latest
+                reply = reply if stage == latest and kept[key] <= _EXTRAS else reply._replace(extra_json=None)
+            runs.append(Run.of(stage, request, reply))
+        position += len(requests)
+    return runs

@@ -1,0 +1,142 @@
+"""Taguchi's method (Tomola Fabro 2013, section 3.1), repeated in ever smaller regions while the runs last.
+
+The rows of an orthogonal array are configs, and the noise is the instance and the seed. Each parameter then takes the
+level with the highest mean signal-to-noise ratio.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from evosmith.errors import InputError, unknown, whole_number
+from evosmith.space import Choice, Region
+from evosmith.stats import orthogonal_array, signal_to_noise
+from evosmith.stats.robust_design import LEVELS
+from evosmith.study import Job
+from evosmith.tuning.budget import Shares
+from evosmith.tuning.children import Child, allowed_points, recommend
+from evosmith.tuning.sampler import Sampler, Sampling
+from evosmith.tuning.search import Standing, Survivor, rank
+from evosmith.tuning.selection import select
+
+_NARROWING = 0.6  # the share of a range that is kept around its best level
+_ARRAYS = 12  # after so many, a range is a 500th of what it was, so more runs go to more samples
+_FEWEST_SAMPLES = 4
+_DECIBELS = 3000.0  # stands for the infinite ratio of a cost of 0
+
+
+@dataclass
+class Taguchi:
+    """`samples` are the runs of each row; by default as many as spread the runs over `iterations` arrays."""
+
+    levels: int = 3
+    samples: int | None = None
+    iterations: int | None = None
+    shares = Shares(selection=10, confirmation=20)
+    _done = 0
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> "Taguchi":
+        known = ("levels", "samples", "iterations")
+        for name, value in options.items():
+            if name not in known:
+                raise unknown("option", name, known)
+            whole_number(name, value, 1, 10**6)
+        orthogonal_array(1, options.get("levels", cls.levels))
+        return cls(**options)
+
+    def opening_runs(self, standing: Standing, sampling: Sampling) -> int:
+        return self._rows(standing) * (self.samples or _FEWEST_SAMPLES)
+
+    def ends(self, standing: Standing) -> bool:
+        return False
+
+    def search(self, standing: Standing, sampler: Sampler, until: int) -> Job[None]:
+        ledger, last = sampler.ledger, self.iterations or self._done + _ARRAYS
+        while self._done < last:
+            affordable = (until - ledger.planned) // self._rows(standing)
+            samples = self.samples or max(_FEWEST_SAMPLES, affordable // (last - self._done))
+            if samples > affordable:
+                return
+            instances, found = sampler.training_instances(samples, self._done * samples), []
+            for region in self._regions(standing):
+                found.append((yield from self._experiment(region, instances, sampler)))
+            standing.survivors = min(found, key=lambda survivors: rank(survivors[-1].costs))
+            self._done += 1
+
+    def select(self, standing: Standing, sampler: Sampler, runs: int) -> Job[Survivor]:
+        return select(standing, sampler, runs)
+
+    def explain(self, standing: Standing, gain: float) -> None:
+        standing.findings = None
+
+    def _regions(self, standing: Standing) -> list[Region]:
+        """Every start region at first, and then only the best."""
+        return [survivor.region for survivor in standing.survivors[: 1 if self._done else None]]
+
+    def _rows(self, standing: Standing) -> int:
+        return sum(len(self._design(region)[1]) for region in self._regions(standing))
+
+    def _design(self, region: Region) -> tuple[tuple[int, ...], np.ndarray]:
+        """The parameters that can vary, and their places in the region for each row. A choice's values take turns."""
+        space, columns = region.space, tuple(k for k, (low, high) in enumerate(region.intervals) if low < high)
+        counts = [len(kind.values) if isinstance(kind := space.kinds[k], Choice) else 0 for k in columns]
+        if max(counts, default=0) > LEVELS[-1]:
+            raise InputError(f"taguchi takes choices of at most {LEVELS[-1]} values, not {max(counts)}; use auto")
+        levels = next(prime for prime in LEVELS if prime >= max([self.levels, *counts]))
+        sizes = np.array([count or levels for count in counts])
+        array = orthogonal_array(len(columns), levels) if columns else np.empty((1, 0))
+        return columns, (array % sizes + 0.5) / sizes
+
+    def _experiment(self, region: Region, instances: list[int], sampler: Sampler) -> Job[list[Survivor]]:
+        """The config of the best levels, and the best row in case parameters interact, each in its narrower region."""
+        space, (columns, unit), rng = region.space, self._design(region), sampler.ledger.rng(2)
+        points = allowed_points(Child(region, columns), unit, rng)
+        if points is None:
+            raise InputError("taguchi found only forbidden configs in its region; use auto")
+        configs = space.configs(points)
+        batches = yield from sampler.paired_runs("search", configs, instances)
+        costs = np.array([sampler.costs(batch) for batch in batches])
+        ratios, active = _ratios(costs[:, :, 0], sampler.signs[0] < 0), space.active(points)
+        row, chosen = int(ratios.argmax()), points[ratios.argmax()].copy()
+        for column in columns:
+            if active[:, column].any():
+                codes, level = np.unique(points[active[:, column], column], return_inverse=True)
+                chosen[column] = codes[(np.bincount(level, ratios[active[:, column]]) / np.bincount(level)).argmax()]
+        tried = active.sum(axis=0)
+        narrowed = _around(region, points[row] if space.forbidden(chosen[None])[0] else chosen, tried)
+        best_row = Survivor(_around(region, points[row], tried), configs[row], costs[row], columns)
+        predicted = replace(best_row, region=narrowed, config=recommend(narrowed, points))
+        return [best_row] if predicted.config == best_row.config else [predicted, best_row]
+
+
+def _ratios(costs: np.ndarray, maximized: bool) -> np.ndarray:
+    """Each row's ratio, from costs for which lower is better. A failed run counts as worse than any other.
+
+    The ratios assume values of 0 or more, so others are measured from the best one seen.
+    """
+    good = costs[~np.isnan(costs)]
+    if not len(good):
+        return np.zeros(len(costs))
+    if maximized and good.max() < 0:
+        values, best = np.nan_to_num(-costs, nan=-good.max() / 10), "larger"
+    else:
+        excess = costs - min(good.min(), 0)
+        values, best = np.nan_to_num(excess, nan=10 * np.nanmax(excess) or 1), "smaller"
+    return np.clip([signal_to_noise(row / (values.max() or 1), best) for row in values], -_DECIBELS, _DECIBELS)
+
+
+def _around(region: Region, point: np.ndarray, tried: np.ndarray) -> Region:
+    """A choice keeps its chosen value, and a number that was tried a part of its range."""
+    intervals = []
+    for kind, interval, code, seen in zip(region.space.kinds, region.intervals, point.tolist(), tried, strict=True):
+        if isinstance(kind, Choice):
+            interval = (code, code) if seen else interval
+        elif seen and interval[0] < interval[1]:
+            middle = kind.to_unit(np.array([code]), interval)[0]
+            ends = kind.from_unit((middle + np.array([-0.5, 0.5]) * _NARROWING).clip(0, 1), interval)
+            interval = (min(float(ends[0]), code), max(float(ends[1]), code))
+        intervals.append(interval)
+    return replace(region, intervals=tuple(intervals), centre=tuple(point.tolist()))
