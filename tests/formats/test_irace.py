@@ -92,6 +92,11 @@ def test_retries_and_a_launcher_are_honoured(scenario):
     assert check_file(file).run.cost == 4
 
 
+def test_maxtime_is_shared_between_the_parallel_runs_unless_runs_are_given(scenario):
+    file = scenario("maxTime = 100; parallel = 4")
+    assert (read_scenario(file).arguments["max_time"], read_scenario(file, 50).arguments["max_time"]) == (25, None)
+
+
 def test_with_capping_a_limit_lowers_the_bound_and_boundmax_is_penalised(scenario):
     setup = prepare(**read_scenario(scenario("capping = TRUE; boundMax = 60; boundPar = 10", 'echo "$7"')).arguments)
     requests = [Request(setup.task.space.default, 0, 1, limit) for limit in (None, 4.2)]

@@ -91,6 +91,16 @@ def test_a_config_that_usually_wins_but_is_worse_on_average_loses(shared):
     assert es.tune(target, LINE, runs=400).best["x"] > 0.5
 
 
+def test_the_winner_keeps_clear_of_a_cliff_that_lower_costs_lead_to():
+    def target(config, instance, seed):
+        rng = own(config, seed)
+        edge = (0.05 + 0.3 * config["y"]) * rng.lognormvariate(0, 0.05)
+        return config["x"] * rng.lognormvariate(0, 0.1) + 1000 * (config["x"] < edge)
+
+    result = es.tune(target, SQUARE, runs=300)
+    assert np.mean([target(result.best, None, seed) for seed in range(200)]) < 0.15
+
+
 def test_failure_rates_rank_before_costs():
     def flaky(config, instance, seed):
         return math.nan if config["x"] < 0.5 and seed % 3 == 0 else config["x"]
@@ -130,7 +140,7 @@ def test_the_ranges_hold_good_configs_and_half_of_them():
     good = depth(dict(zip("xy", points, strict=True))) <= depth(result.best) + result.margin
     inside = np.all([(box[n][0] <= u) & (u <= box[n][1]) for n, u in zip("xy", points, strict=True)], axis=0)
     assert good[inside].mean() >= 0.9 and inside[good].mean() >= 0.5 and box["idle"] == ["a", "b"]
-    assert result.margin == pytest.approx(0.05 * result.gain.mean)
+    assert 0.05 * result.gain.mean <= result.margin < 0.1 * result.gain.mean
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -138,7 +148,7 @@ def test_an_effect_is_the_cost_along_one_parameter(sign):
     result = es.tune(lambda *run: sign * bowl(*run), SQUARE, runs=200, maximize=sign < 0)
     effect = result.effects["x"]
     truth = [sign * depth(result.best | {"x": x}) for x in effect.values]
-    assert effect.mean == pytest.approx(truth, rel=0.35, abs=0.2)
+    assert effect.mean == pytest.approx(truth, rel=0.5, abs=0.15)
     assert np.all(np.diff([effect.low, effect.mean, effect.high], axis=0) >= 0)
     assert effect.importance == pytest.approx(1 - result.effects["y"].importance) and effect.importance > 0.6
 

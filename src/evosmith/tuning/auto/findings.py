@@ -12,8 +12,8 @@ from evosmith.tuning.auto.model import Model
 _GRID = 41
 _DRAWS = 256
 _HALVINGS = 8
-_CONFIDENCE = 0.95  # the model's chance that a config from the ranges is within the margin; 0.9 is promised
-_RESOLVED = 3.0  # the least margin, in deviations of the model's estimate of the winner
+_CONFIDENCE = 0.94  # the model's chance that a config from the ranges is within the margin; 0.9 is promised
+_RESOLVED = 5.0  # the least margin, in deviations of the difference between a config from the ranges and the winner
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class _Profile:
 
     def within(self, excess: float, unordered: bool) -> np.ndarray:
         """The codes that are at most `excess` worse than the winner's, cautiously; of ordered ones, only a stretch."""
-        good = (self.mean + self.deviation - self.mean[self.home] <= excess) & self.allowed
+        good = (self.mean + self.deviation / 2 - self.mean[self.home] <= excess) & self.allowed
         good[self.home] = True
         stretches = np.cumsum(~good)
         return self.codes[good if unordered else good & (stretches == stretches[self.home])]
@@ -38,16 +38,26 @@ class Surroundings:
     """The model's view of other configs as compared with one, the `winner`."""
 
     def __init__(self, model: Model, candidates: Candidates, winner: np.ndarray) -> None:
-        self._model, self._candidates, self._space, self._winner = model, candidates, candidates.space, winner
-        self._belief = model.belief(candidates.unit(winner[None]))
+        self._model, self._candidates, self._space, self._winner = (
+            model.smoothed(),
+            candidates,
+            candidates.space,
+            winner,
+        )
+        self._belief = self._model.belief(candidates.unit(winner[None]))
         self._profiles = [self._profile(column) for column in range(len(self._space))]
 
     def findings(self, least_margin: float, rng: np.random.Generator) -> dict[str, Any]:
         """Plain data, on the scale where lower is better. `codes` are the good values of each parameter."""
         model, own = self._model, self._belief.mean
-        resolved = model.costs(own + _RESOLVED * self._belief.deviation) - model.costs(own)
-        margin = max(least_margin, float(resolved[0]))
-        codes, active = self._ranges(float(model.values(model.costs(own) + margin)[0] - own[0]), rng)
+        least = float(model.values(model.costs(own) + least_margin)[0] - own[0])
+        reach = max(least, self._resolution(least, rng))
+        margin = (
+            max(least_margin, float((model.costs(own + reach) - model.costs(own))[0]))
+            if reach > least
+            else least_margin
+        )
+        codes, active = self._ranges(reach, rng)
         variances = np.array([profile.mean[profile.allowed].var() for profile in self._profiles])
         effects = {
             self._space.names[column]: self._effect(column, variances[column] / (variances.sum() or 1))
@@ -76,6 +86,14 @@ class Surroundings:
         allowed = self._candidates.inside(points) | (codes == own)
         return _Profile(codes, home, *self._compared(points), allowed)
 
+    def _resolution(self, margin: float, rng: np.random.Generator) -> float:
+        """The least margin that is large beside the model's doubt about the configs that it would admit."""
+        unit, margin = rng.random((_DRAWS // 4, len(self._space))), max(margin, self._belief.deviation[0])
+        for _ in range(3):
+            resolved = _RESOLVED * self._compared(self._drawn(margin / 2, unit)[1])[1].mean()
+            margin = max(margin, resolved)
+        return float(resolved)
+
     def _ranges(self, margin: float, rng: np.random.Generator) -> tuple[list[np.ndarray], list[bool]]:
         """The widest ranges, equally costly at each end, whose configs are likely enough to be within `margin`."""
         from scipy.special import ndtr
@@ -85,24 +103,26 @@ class Surroundings:
         low, high = 0.0, 3 * margin
         for _ in range(_HALVINGS):
             excess = (low + high) / 2
-            each = zip(self._profiles, self._candidates.unordered, strict=True)
-            codes = [profile.within(excess, unordered) for profile, unordered in each]
-            points = np.vstack([self._winner, self._drawn(codes, unit)])
-            mean, deviation = self._compared(points := points[~self._space.forbidden(points)])
+            codes, points = self._drawn(excess, unit)
+            mean, deviation = self._compared(points)
             if ndtr((margin + self._belief.mean - mean) / deviation).mean() >= _CONFIDENCE:
                 low, best = excess, (codes, points)
             else:
                 high = excess
         return best[0], [bool(column.any()) for column in self._space.active(best[1]).T]
 
-    def _drawn(self, codes: list[np.ndarray], unit: np.ndarray) -> np.ndarray:
+    def _drawn(self, excess: float, unit: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
+        """The ranges whose ends are worse than the winner by `excess`, and allowed points that `unit` places there."""
+        each = zip(self._profiles, self._candidates.unordered, strict=True)
+        codes = [profile.within(excess, unordered) for profile, unordered in each]
         columns = [
             own[(share * len(own)).astype(int)]
             if isinstance(kind, Choice)
             else kind.from_unit(share, (own[0], own[-1]))
             for kind, own, share in zip(self._space.kinds, codes, unit.T, strict=True)
         ]
-        return np.column_stack(columns)
+        points = np.vstack([self._winner, np.column_stack(columns)])
+        return codes, points[~self._space.forbidden(points)]
 
     def _effect(self, column: int, importance: float) -> dict[str, Any]:
         profile, kind = self._profiles[column], self._space.kinds[column]

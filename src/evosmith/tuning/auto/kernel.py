@@ -20,7 +20,7 @@ _FREQUENCIES = np.array([1.5, 4.0, 8.0])  # a number's own effect is a sum of th
 _AMPLITUDES = np.array([0.9, 0.45, 0.15])
 _SAME = 1e-10  # a squared distance that is only rounding
 _LEAST_NOISE = 1e-5
-_NOISE_SLOPE = 1.2  # not fitted: ranks come from the last fit, so a steep slope would confirm itself
+_NOISE_SLOPE = 1.5  # not fitted: ranks come from the last fit, so a steep slope would confirm itself
 
 
 class Shared(NamedTuple):

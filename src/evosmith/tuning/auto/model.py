@@ -1,5 +1,6 @@
 """A Gaussian process for one cost: a config's mean excess over the instances, compressed."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,12 @@ from evosmith.tuning.auto.failures import penalties
 from evosmith.tuning.auto.kernel import Design, Embedding, Kernel, Layout, cholesky, fit
 from evosmith.tuning.auto.rows import Rows
 from evosmith.tuning.auto.scaling import Scaling, compressed, expanded
-from evosmith.tuning.auto.tail import risks
+from evosmith.tuning.auto.tail import HUGE, find_disasters, risks
 
 _FIT_ROWS = 400  # hyperparameters are fitted to a sample of at most so many
 _PAIRING = 4.0  # seeds are worth sharing if their common luck has so many times the variance of the noise
 _CORRECTIONS = 10
-_DISASTER = 6.0  # a row is one if its excess is so many times what the other rows predict, plus 1
-_SURE = 1.0  # deviations added to that prediction, since a cliff that the model has not found is no disaster
+_NEAREST, _DANGER = 30, 2.0  # the most rows that count as near a point, and the weight of their huge costs
 
 
 class Belief(NamedTuple):
@@ -52,7 +52,9 @@ class Model:
         self.instances, labels = np.unique(rows.instances, return_inverse=True)
         self.scaling = Scaling.of(rows.costs[:, cost], labels, rows.ranks[:, cost])
         excess = self.scaling.excess(rows.costs[:, cost], labels)
-        logs = compressed(np.nan_to_num(excess) + penalty * (max(np.nanquantile(excess, 0.95), 1) - np.nanmin(excess)))
+        excess = np.nan_to_num(excess) + penalty * (max(np.nanquantile(excess, 0.95), 1) - np.nanmin(excess))
+        logs = compressed(excess)
+        self._huge = logs * (excess > HUGE)
         self._centre, self._unit = logs.mean(), logs.std() or 1.0
         values = (logs - self._centre) / self._unit
 
@@ -64,11 +66,13 @@ class Model:
         self.vector, self._kernel = vector, Kernel(layout, vector)
         variances = self._kernel.variances
         self._rows = self._kernel.embed(rows.unit)
-        factor = cholesky(self._kernel.of_rows(self._kernel.between(self._rows, self._rows), design))
+        configs = self._kernel.between(self._rows, self._rows)
+        factor = cholesky(self._kernel.of_rows(configs, design))
         self._whitener = lapack.dtrtri(factor, lower=True)[0]
-        disasters = self._disasters(values, design) * (penalty == 0)
-        self._risks = risks(layout, rows.unit, rows.blocks, disasters, wary)
-        self.pairing_pays = variances.block > _PAIRING * variances.noise and not (disasters.any() or penalty.any())
+        disasters, suspects = find_disasters(rows.unit, excess * (penalty == 0), configs)
+        self._risks, self.suspects = risks(layout, rows.unit, rows.blocks, disasters, wary), rows.points[suspects]
+        rare_events = len(suspects) or disasters.any() or penalty.any()  # they need many seeds to show
+        self.pairing_pays = variances.block > _PAIRING * variances.noise and not rare_events
         self._weights = self._weights_for_the_mean(values, design, rows.capped)
 
         weights = self.scaling.weights
@@ -95,6 +99,19 @@ class Model:
     def covariance(self, first: Belief, second: Belief) -> np.ndarray:
         prior = self._gain * self._kernel.between(first.points, second.points) + self._level
         return prior - first.explained @ second.explained.T
+
+    def danger(self, belief: Belief) -> np.ndarray:
+        """What to add to the means for the huge costs of the rows nearest each point: a smooth fit blurs a cliff."""
+        count = min(len(self._huge) // 12 + 1, _NEAREST)
+        distances = self._kernel.within(self._rows) - 2 * self._kernel.between(belief.points, self._rows)
+        return self._huge[np.argpartition(distances, count - 1, axis=1)[:, :count]].mean(axis=1) * _DANGER / self._unit
+
+    def smoothed(self) -> "Model":
+        """Predicts without the term that belongs to one config alone, which few runs can tell from noise."""
+        smooth = copy(self)
+        smooth._kernel = copy(self._kernel)
+        smooth._kernel.variances = self._kernel.variances._replace(rough=0.0)
+        return smooth
 
     def costs(self, values: np.ndarray) -> np.ndarray:
         """From the model's scale to the mean cost."""
@@ -130,15 +147,6 @@ class Model:
         by_seed = self._kernel.variances.block / design.repeats
         return self._kernel.noise(design) * weights + by_seed * np.bincount(design.blocks, weights)[design.blocks]
 
-    def _disasters(self, values: np.ndarray, design: Design) -> np.ndarray:
-        """The excess of each row that lies far above what its config was expected to cost; 0 for the others."""
-        weights, variances = self._solved(values), 1 / np.einsum("ij,ij->j", self._whitener, self._whitener)
-        doubt = np.sqrt(np.maximum(variances - self._luck_variances(design), 0))
-        unseen = values - weights * variances  # the prediction without the row (Rasmussen and Williams 2006, 5.12)
-        expected = self._excess(np.minimum(unseen, values - self._luck(weights, design)) + _SURE * doubt)
-        seen = self._excess(values)
-        return seen * (seen > _DISASTER * (1 + np.maximum(expected, 0))) * (expected < _DISASTER)
-
     def _weights_for_the_mean(self, values: np.ndarray, design: Design, capped: np.ndarray) -> np.ndarray:
         """A fit to compressed costs would forgive a long tail, so move to the mode under a gamma likelihood.
 
@@ -152,6 +160,6 @@ class Model:
             fitted = targets - self._luck(self._solved(targets), design)
             above = deviation * np.sqrt(2 / np.pi) / erfcx((values - fitted) / deviation / np.sqrt(2))
             seen, expected = self._excess(capped * (fitted + above) + (1 - capped) * values), self._excess(fitted)
-            pull = np.minimum((seen - expected) / (1 + np.maximum(expected, 0)), _DISASTER)
+            pull = np.minimum((seen - expected) / (1 + np.maximum(expected, 0)), HUGE)
             targets = targets + (fitted + pull / self._unit - targets) / (1 + np.maximum(pull, 0))
         return self._solved(targets)

@@ -11,14 +11,14 @@ from evosmith.tuning.auto.candidates import Candidates, distinct, keys
 from evosmith.tuning.auto.findings import Surroundings
 from evosmith.tuning.auto.kernel import Layout
 from evosmith.tuning.auto.model import Model
-from evosmith.tuning.auto.proposal import BOLDNESS, Pool, choose, directions, grow
+from evosmith.tuning.auto.proposal import Pool, boldness, choose, directions, grow
 from evosmith.tuning.auto.rows import Rows
 
 FINALISTS = 4
 _FIRST_STEPS, _LATER_STEPS = 30, 12
 _SEEDS, _RANDOM = 40, 80  # the best rows, and the random configs, from which a pool grows
-_GENERATIONS = 2
-_WARY = 0.4  # the share of batches that test a hunch about disasters, if there is one
+_WARM_ROWS = 300  # a search grows bolder until it has so many rows, and from then on looks at more candidates
+_WARY = 0.5  # the share of batches that test a hunch about disasters, if there is one
 _FRONT = 30
 _CAP = 2.0  # a run is stopped at so many times what good configs need on its instance
 
@@ -62,16 +62,20 @@ class Planner:
         ]
 
     def next_batch(self, count: int, refit: bool) -> View:
-        pool = self._pool(self.models(refit, self.rng.random() < _WARY), _GENERATIONS, BOLDNESS)
+        warmth = min(len(self.rows) / _WARM_ROWS, 1)
+        models = self.models(refit, self.rng.random() < _WARY)
+        pool = self._pool(models, 1 + int(warmth), boldness(warmth))
         unspent = pool.take(self._unspent(pool.unit)) if self.deterministic else pool
-        chosen = choose(unspent, count, not self.deterministic, self.rng) if len(unspent) else np.empty(0, int)
-        return self._view(pool.take(pool.cautious()[0].argmin()[None]), unspent.points[chosen])
+        again = self._suspects(pool.models)[: max(count // 4, 1)]
+        count -= len(again)
+        chosen: Any = choose(unspent, count, warmth, not self.deterministic, self.rng) if len(unspent) and count else []
+        return self._view(pool.take(pool.cautious()[0].argmin()[None]), np.array([*unspent.points[chosen], *again]))
 
     def finalists(self) -> View:
         """The leaders after a closer look, and as `points` the first of them with its likeliest rivals."""
         pool = self._pool(self.models(True), 6, (0, -1))
         leaders = self._leaders(pool)
-        rivals = pool.points[choose(pool, FINALISTS, False, self.rng)]
+        rivals = pool.points[choose(pool, FINALISTS, 0, False, self.rng)]
         finalists = np.concatenate([leaders.points[:1], rivals])
         return self._view(leaders, finalists[distinct(self.candidates.unit(finalists))[:FINALISTS]])
 
@@ -89,12 +93,20 @@ class Planner:
     def _last_leaders(self) -> np.ndarray:
         return np.array(self.last["leaders"]) if self.last else self.rows.points[:0]
 
-    def _pool(self, models: Sequence[Model], generations: int, boldness: Sequence[float]) -> Pool:
+    def _pool(self, models: Sequence[Model], generations: int, deviations: Sequence[float]) -> Pool:
         ranks = self.rows.ranks.min(axis=1)
         best = self.rows.points[ranks.argsort(kind="stable")[: _SEEDS * len(models) if self.last else None]]
         random = self.candidates.spread(self.rng.random((_RANDOM, self.layout.size)), self.rng)
         seeds = np.concatenate([self._last_leaders, best, self.rows.points[:1], random])
-        return grow(Pool.of(models, self.candidates, seeds), self.candidates, generations, boldness, self.rng)
+        return grow(Pool.of(models, self.candidates, seeds), self.candidates, generations, deviations, self.rng)
+
+    def _suspects(self, models: Sequence[Model]) -> np.ndarray:
+        """The points whose huge cost may have been bad luck, and that can be run again."""
+        points = np.concatenate([model.suspects for model in models])
+        if not len(points) or (self.deterministic and self.instances == 1):
+            return points[:0]
+        waiting = set(keys(self.waiting))
+        return points[[key not in waiting for key in keys(self.candidates.unit(points))]]
 
     def _unspent(self, unit: np.ndarray) -> np.ndarray:
         """The positions of the configs that have an instance left to run on."""
@@ -106,7 +118,7 @@ class Planner:
         if self.deterministic and (exact := self._exactly_best()) is not None:
             first = Pool.of(pool.models, self.candidates, exact[None])
         else:
-            first = pool.take(pool.cautious()[0].argmin()[None])
+            first = pool.take((pool.cautious()[0] + pool.models[0].danger(pool.beliefs[0])).argmin()[None])
         if len(pool.models) == 1:
             return first
         ways = np.vstack([directions(len(pool.models), self.rng) for _ in range(_FRONT // 4)])

@@ -9,8 +9,7 @@ from evosmith.tuning.auto.candidates import Candidates, distinct
 from evosmith.tuning.auto.kernel import cholesky
 from evosmith.tuning.auto.model import Belief, Model
 
-BOLDNESS = (0, 3, 7)  # a config is promising if it would be good at one of these many deviations below its mean
-_TEMPERATURES = (1.5, 2, 2, 3, 4)
+_TEMPERATURES = np.array([1.5, 2, 2, 3, 4])  # at full warmth; without warmth they are 1
 _CAUTION = 1.0
 _SHORTLIST = 120
 _GENERATION = 120
@@ -72,32 +71,37 @@ def directions(costs: int, rng: np.random.Generator) -> np.ndarray:
     return alone if costs == 1 else np.vstack([alone, alone[:1], rng.dirichlet(np.ones(costs), _DIRECTIONS)])
 
 
+def boldness(warmth: float) -> tuple[float, ...]:
+    """A config is promising if it would be good at one of these many deviations below its mean."""
+    return 0, 1 + 2 * warmth, 2 + 5 * warmth
+
+
 def grow(
-    pool: Pool, candidates: Candidates, generations: int, boldness: Sequence[float], rng: np.random.Generator
+    pool: Pool, candidates: Candidates, generations: int, deviations: Sequence[float], rng: np.random.Generator
 ) -> Pool:
-    """Add mutants of the configs that are best by their mean less each number of deviations in `boldness`."""
+    """Add mutants of the configs that are best by their mean less each number of `deviations`."""
     ways = directions(len(pool.models), rng)
     for _ in range(generations):
-        parents = np.concatenate([pool.best(pool.bounds(-each), _PARENTS, ways) for each in boldness])
+        parents = np.concatenate([pool.best(pool.bounds(-each), _PARENTS, ways) for each in deviations])
         mutants = candidates.near(pool.unit[parents], _GENERATION, rng)
         if len(mutants):
             pool = pool.joined(Pool.of(pool.models, candidates, mutants))
     return pool
 
 
-def choose(pool: Pool, count: int, repeat: bool, rng: np.random.Generator) -> np.ndarray:
+def choose(pool: Pool, count: int, warmth: float, repeat: bool, rng: np.random.Generator) -> np.ndarray:
     """The positions of `count` configs to run, by Thompson sampling. They differ unless `repeat` is needed.
 
     A draw's errors are multiplied by a temperature. Only the final answer counts, and runs at some distance from the
     best config say more about where it lies than runs on top of it.
     """
     ways, size = directions(len(pool.models), rng), max(_SHORTLIST, 2 * count)
-    lists = [pool.best(pool.bounds(-each), size // len(BOLDNESS) + count, ways) for each in BOLDNESS]
+    lists = [pool.best(pool.bounds(-each), size // 3 + count, ways) for each in boldness(warmth)]
     short = np.unique(np.concatenate(lists))
     pool = pool.take(short)
     covariances = [model.covariance(one, one) for model, one in zip(pool.models, pool.beliefs, strict=True)]
     errors = np.array([cholesky(each) @ rng.standard_normal((len(pool), count)) for each in covariances])
-    values = pool.bounds(0)[:, :, None] + rng.permutation(np.resize(_TEMPERATURES, max(count, 8)))[:count] * errors
+    values = pool.bounds(0)[:, :, None] + (1 + warmth * (rng.choice(_TEMPERATURES, count) - 1)) * errors
     chosen: list[int] = []
     for draw, way in enumerate(rng.integers(len(ways), size=count if repeat else min(count, len(pool)))):
         merged = pool.merged(values[:, :, draw], ways[way])

@@ -10,8 +10,8 @@ import numpy as np
 
 _GOOD = 0.5  # rows that rank up to here set the levels and the unit
 _FEWEST_GOOD = 3
-_UNIT = 3.0  # so many usual deviations among good configs make an excess of 1
-_DEEPEST = 2.0  # no excess is below minus this, which guards against a spread that is far too small
+_UNIT = 5.0  # so many usual deviations among good configs make an excess of 1
+_DEEPEST = 1.2  # no excess is below minus this, which guards against a spread that is far too small
 _DISCOUNT = 0.7  # how much less the worst config says about a spread than the best
 _DOUBT = 1.5  # an instance's deviations share its level, so they say less than independent ones
 _LARGEST = 1e6

@@ -5,17 +5,50 @@ they get a coarser model of their own: they happen on one side of a cut in a par
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from evosmith.tuning.auto.candidates import keys
 from evosmith.tuning.auto.kernel import Layout
 
+HUGE = 4.0  # an excess is huge at so many times what is usual around its config, plus 1
+_NEIGHBOURS = 16
+_RARE = 0.3  # disasters recur in at most this share of their configs' other runs
+_RETRIES, _ROWS_PER_RETRY = 6, 40
 _QUANTILES = np.linspace(0.02, 0.98, 33)
 _SAFE_RATE = 0.03  # how often disasters happen on the safe side, as a share of how often on the other
 _CUTS_KEPT = 32
 _DEPTH = 3
 _FEWEST = 3
 _HUNCH, _PROOF = 2.0, 15.0  # likelihood ratios: the least worth exploring, and the least to believe for each parameter
+
+
+class Disasters(NamedTuple):
+    """The `excess` of each row that was one, and else 0; and the positions of `suspects` to run again."""
+
+    excess: np.ndarray
+    suspects: np.ndarray
+
+
+def find_disasters(unit: np.ndarray, excess: np.ndarray, covariance: np.ndarray) -> Disasters:
+    """Rows far above most of their neighbours, if running some of them again has shown that to be bad luck.
+
+    A config just beyond a cliff looks the same at first, but it costs as much the next time.
+    """
+    huge = np.flatnonzero(excess > HUGE)
+    nearest = np.argsort(covariance.diagonal() - 2 * covariance[huge], axis=1, kind="stable")[:, : _NEIGHBOURS + 1]
+    usual = np.sort(excess[nearest], axis=1)[:, 2 * nearest.shape[1] // 3]
+    suspects = huge[(usual < HUGE) & (excess[huge] > HUGE * (1 + np.maximum(usual, 0)))]
+    first: dict[bytes, int] = {}
+    labels = np.array([first.setdefault(key, len(first)) for key in keys(unit)])
+    others = np.bincount(labels)[labels[suspects]] - 1
+    again = (np.bincount(labels, excess > HUGE)[labels[suspects]] - 1) / np.maximum(others, 1)
+    found, tried = np.zeros(len(excess)), others > 0
+    if tried.sum() >= _FEWEST and again[tried].mean() <= _RARE:
+        found[suspects] = excess[suspects] * (again < 1)
+    wanted = max(_RETRIES + len(excess) // _ROWS_PER_RETRY - tried.sum(), 0)
+    return Disasters(found, suspects[~tried][::-1][:wanted])
 
 
 @dataclass(frozen=True)
