@@ -75,13 +75,13 @@ class Model:
         self.pairing_pays = variances.block > _PAIRING * variances.noise and not rare_events
         self._weights = self._weights_for_the_mean(values, design, rows.capped)
 
+        # The mean over instances takes a share of each one's own terms. Instances without a row take the rest.
         weights = self.scaling.weights
-        shares = weights * len(self.instances) / instances  # what is left belongs to instances without a row
-        self._gains, self._gain = (
-            1 + variances.interaction * shares[labels],
-            1 + variances.interaction * shares @ shares,
-        )
-        self._levels, self._level = 1 + variances.instance * weights[labels], 1 + variances.instance * weights @ weights
+        shares = weights * len(self.instances) / instances
+        self._gains = 1 + variances.interaction * shares[labels]
+        self._gain = 1 + variances.interaction * shares @ shares
+        self._levels = 1 + variances.instance * weights[labels]
+        self._level = 1 + variances.instance * weights @ weights
 
     def mean(self, unit: np.ndarray) -> np.ndarray:
         return self._with_risks(self._with_rows(self._kernel.embed(unit)) @ self._weights, unit)

@@ -85,9 +85,8 @@ class Planner:
         return self._view(self._leaders(Pool.of(self.models(False), self.candidates, known)), known[:0])
 
     def findings(self, least_margin: float) -> dict[str, Any]:
-        return Surroundings(self.models(False)[0], self.candidates, self._last_leaders[0]).findings(
-            least_margin, self.rng
-        )
+        (model, *_), winner = self.models(False), self._last_leaders[0]
+        return Surroundings(model, self.candidates, winner).findings(least_margin, self.rng)
 
     @property
     def _last_leaders(self) -> np.ndarray:
@@ -115,10 +114,10 @@ class Planner:
 
     def _leaders(self, pool: Pool) -> Pool:
         """The best config by the first cost and, with several costs, the rest of the front."""
-        if self.deterministic and (exact := self._exactly_best()) is not None:
-            first = Pool.of(pool.models, self.candidates, exact[None])
-        else:
-            first = pool.take((pool.cautious()[0] + pool.models[0].danger(pool.beliefs[0])).argmin()[None])
+        first = pool.take((pool.cautious()[0] + pool.models[0].danger(pool.beliefs[0])).argmin()[None])
+        if self.deterministic and keys(first.unit)[0] in (whole := self._run_everywhere()):
+            best = min(whole.values(), key=lambda own: self.rows.costs[own, 0].mean())  # these means need no model
+            first = Pool.of(pool.models, self.candidates, self.rows.points[best[:1]])
         if len(pool.models) == 1:
             return first
         ways = np.vstack([directions(len(pool.models), self.rng) for _ in range(_FRONT // 4)])
@@ -128,14 +127,13 @@ class Planner:
         kept = np.array([place for place in means[:, 0].argsort() if not beaten[place]])
         return first.joined(front.take(kept[np.linspace(0, len(kept) - 1, min(len(kept), _FRONT)).astype(int)]))
 
-    def _exactly_best(self) -> np.ndarray | None:
-        """A deterministic config that ran on every instance needs no model."""
+    def _run_everywhere(self) -> dict[bytes, list[int]]:
+        """The rows of each config that has a cost on every instance."""
         rows, places = self.rows, dict[bytes, list[int]]()
         for place, key in enumerate(keys(rows.unit)):
             if not rows.failed[place] and not rows.capped[place]:
                 places.setdefault(key, []).append(place)
-        whole = [own for own in places.values() if len(set(rows.instances[own])) == self.instances]
-        return rows.points[min(whole, key=lambda own: rows.costs[own, 0].mean())[0]] if whole else None
+        return {key: own for key, own in places.items() if len(own) == self.instances}
 
     def _view(self, leaders: Pool, points: np.ndarray) -> View:
         models, first = leaders.models, leaders.models[0]

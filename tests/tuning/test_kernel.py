@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.stats import multivariate_normal
+
+import evosmith as es
+from evosmith.space import Region, Space
+from evosmith.tuning.auto.candidates import Candidates
+from evosmith.tuning.auto.kernel import Design, Kernel, Layout
+
+
+def test_the_surprise_is_a_normal_density_and_its_gradient_matches_differences():
+    space = Space({"a": es.Choice(["p", "q", "r"]), "b": es.Float(0, 1, when="a == 'p'"), "c": es.Int(1, 3)})
+    candidates, rng = Candidates([Region.whole(space)]), np.random.default_rng(0)
+    layout, unit = Layout(space, candidates.unordered), candidates.unit(candidates.spread(rng.random((30, 3)), rng))
+    design = Design(unit, np.arange(30) // 8, np.arange(30) // 4, 1 + np.arange(30) // 16, rng.random(30))
+    values, vector = rng.normal(size=30), rng.normal(size=len(layout.prior)) / 2
+
+    def density(vector):
+        kernel = Kernel(layout, vector)
+        covariance = kernel.of_rows(kernel.between(kernel.embed(unit), kernel.embed(unit)), design)
+        return -multivariate_normal(cov=covariance).logpdf(values) - 15 * np.log(2 * np.pi)
+
+    surprise, gradient = Kernel(layout, vector).surprise(design, values)
+    assert surprise == pytest.approx(density(vector))
+    assert gradient == pytest.approx(approx_fprime(vector, density, 1e-6), abs=1e-3)
