@@ -11,7 +11,9 @@ import numpy as np
 from scipy import stats
 
 from evosmith.comparison.job import doubling_looks
+from evosmith.stats import mean_interval
 from evosmith.stats.difference import Contrast, holm
+from evosmith.stats.verdict import BETTER, WORSE, decide
 
 COSTS = {
     "normal": lambda z: z,
@@ -77,6 +79,12 @@ def main(count):
         equal = shape(rng.normal(size=(2, count, looks[-1])))
         p = np.min([ours(*equal[:, :, :seeds]) for seeds in looks], axis=0)
         print(f"{name}, at {looks}: false {np.mean(p * len(looks) <= 0.05):.1%}, uncorrected {np.mean(p <= 0.05):.1%}")
+    for name, shape in COSTS.items():
+        gains = {seeds: np.subtract(*shape(rng.normal(size=(2, count, seeds)))) for seeds in (6, 13, 50)}
+        false = {
+            n: np.mean([decide(mean_interval(row), 0).answer in (BETTER, WORSE) for row in gains[n]]) for n in gains
+        }
+        print(f"{name}, a mean gain as in tune: false " + ", ".join(f"{false[n]:.1%} at {n}" for n in false))
 
 
 if __name__ == "__main__":

@@ -23,13 +23,17 @@ _LONGEST_NAME = 200
 def open_study(
     out: str | os.PathLike[str] | None, identity: Mapping[str, Any], description: Mapping[str, Any], **options: Any
 ) -> Iterator[Ledger]:
-    """`open_ledger`, and the report however the study stops. `description` is what the report needs beside the runs."""
+    """`open_ledger`, and the report when the study stops. `description` is what the report needs beside the runs."""
     with open_ledger(out, identity, **options) as ledger:
         ledger.describe({"job": identity["job"], "seed": ledger.seed, **description})
+        refused = False
         try:
             yield ledger
+        except InputError:
+            refused = True
+            raise
         finally:
-            if out is not None and ledger.finished:
+            if out is not None and ledger.finished and not refused:
                 try_report(Path(out))
 
 

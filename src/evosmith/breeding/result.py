@@ -70,7 +70,7 @@ def verdict_of(contenders: list[Contender], preset: Contender | None, tried: int
         return f"The bred algorithm is as good as {rival}, within {_MARGIN} in quality: its lead is {preset.lead}."
     return (
         f"The bred algorithm is ahead of {rival} by {preset.lead}, which may be luck. "
-        f"Not enough runs to tell{verdict.shortfall('confirmation runs of each')}."
+        f"Not enough runs to tell{verdict.shortfall('confirmation pairs')}."
     )
 
 

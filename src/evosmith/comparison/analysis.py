@@ -58,7 +58,7 @@ def analyse(scores: Sequence[Score], rules: Rules) -> CompareResult:
     standings = _standings(grid, pairs)
     places = {standing.algorithm: place for place, standing in enumerate(standings)}
     pairs.sort(key=lambda pair: sorted((places[pair.first], places[pair.second])))
-    notices = list(_notices(grid, standings, contrasts))
+    notices = list(_notices(standings, pairs, contrasts, grid.sign))
     return CompareResult(
         standings, pairs, grid.instances, scale, rules.alpha, rules.maximize, scores, notices, rules.looks > 1
     )
@@ -157,7 +157,13 @@ def _standings(grid: Grid, pairs: Sequence[Pair]) -> list[Standing]:
     return ordered
 
 
-def _notices(grid: Grid, standings: Sequence[Standing], contrasts: Sequence[Contrast]) -> Iterator[str]:
+def _notices(
+    standings: Sequence[Standing], pairs: Sequence[Pair], contrasts: Sequence[Contrast], sign: float
+) -> Iterator[str]:
+    means = {one.algorithm: sign * one.mean for one in standings if one.mean is not None and not one.failed}
+    for pair in pairs:
+        if pair.significant and means.get(pair.first, -math.inf) > means.get(pair.second, math.inf):
+            yield f"{pair.first} beats {pair.second} in a typical run, but a few bad runs give it the worse mean."
     if failed := [f"{one.failed:,} of {one.runs:,} for {one.algorithm}" for one in standings if one.failed]:
         yield f"Failed runs rank last: {', '.join(failed)}."
     if missing := [f"{one.missing:,} for {one.algorithm}" for one in standings if one.missing]:

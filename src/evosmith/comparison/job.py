@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evosmith.comparison.analysis import Rules, analyse
-from evosmith.comparison.result import CompareResult
+from evosmith.comparison.result import CompareResult, Pair
 from evosmith.comparison.scores import Score, scores_of
 from evosmith.stats.verdict import UNDECIDED
 from evosmith.study import Job, Ledger, Request, Ticket
@@ -47,6 +47,11 @@ def unfinished(scores: Sequence[Score], rules: Rules) -> CompareResult:
     return replace(result, interrupted=True, notices=[_INTERRUPTED, *result.notices])
 
 
+def _settled(pair: Pair, instances: int) -> bool:
+    """Once every instance shows a difference, only more instances would help."""
+    return pair.answer != UNDECIDED or (pair.better_on or 0) + (pair.worse_on or 0) == instances
+
+
 class Comparer:
     """A batch holds one seed of each instance, so a study that is extended equals one that began that large."""
 
@@ -62,9 +67,9 @@ class Comparer:
                     waiting.append(ledger.plan("comparison", self._requests))
                 scores += scores_of((yield from ledger.wait(waiting.popleft())), task.instances, task.cost)
             result = analyse(scores, task.rules)
-            if all(pair.answer != UNDECIDED for pair in result.pairs):
+            if all(_settled(pair, len(task.instances)) for pair in result.pairs):
                 break
-        stopped = [f"It could tell after {seeds:,} of at most {task.looks[-1]:,} seeds."] * (seeds < task.looks[-1])
+        stopped = [f"It stopped after {seeds:,} of at most {task.looks[-1]:,} seeds."] * (seeds < task.looks[-1])
         return replace(result, history=ledger.history, notices=[*result.notices, *stopped])
 
     def partial_result(self) -> CompareResult:

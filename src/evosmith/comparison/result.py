@@ -115,7 +115,7 @@ class CompareResult(Summarized):
         if pair.answer != UNDECIDED:
             return f"{pair.first} is better than {pair.second}."
         lacking, units = ("runs", "seeds") if self.scale == COST else ("instances", "instances")
-        shortfall = Verdict(pair.answer, pair.margin, pair.more).shortfall(units)
+        shortfall = Verdict(pair.answer, pair.margin, pair.more, math.isinf(pair.high - pair.low)).shortfall(units)
         return f"Not enough {lacking} to tell {pair.first} from {pair.second}{shortfall}."
 
     def _on_few_instances(self, leader: str, pairs: Sequence[Pair]) -> list[str]:
@@ -129,7 +129,7 @@ class CompareResult(Summarized):
                 sentences.append(f"{leader} is better than {rival} on {wins} of these {count} instances{worse}.")
             else:
                 sentences.append(f"Not enough runs to tell {leader} from {rival} on any of these {count} instances.")
-        shortfall = Verdict(UNDECIDED, 0, max(pair.more or 1 for pair in pairs)).shortfall("instances")
+        shortfall = Verdict(UNDECIDED, 0, max(pair.more or 1 for pair in pairs), at_least=True).shortfall("instances")
         return [*sentences, f"That is not enough instances to tell for others like them{shortfall}."]
 
     def to_frame(self) -> Any:

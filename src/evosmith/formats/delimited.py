@@ -11,6 +11,7 @@ from itertools import islice, zip_longest
 from numbers import Real
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from evosmith.errors import InputError
 from evosmith.files import read_text
@@ -49,6 +50,11 @@ class Sheet:
 
     def labels(self, column: int) -> list[str]:
         return [_label(row[column]) for row in self.rows]
+
+    def is_text(self, column: int, words: Mapping[str, float]) -> bool:
+        """Whether it has text, and nothing that `numbers` would read."""
+        cells = [label.translate(_PLAIN).lower() for label in self.labels(column) if label.lower() not in _BLANKS]
+        return bool(cells) and not any(cell in words or _is_number(cell) for cell in cells)
 
     def numbers(self, columns: Sequence[int], words: Mapping[str, float]) -> list[list[float]]:
         """Each column's numbers, with NaN where a cell is blank. `words` are other texts that stand for one."""
@@ -167,16 +173,20 @@ def _header_position(rows: Sequence[list[str]]) -> int:
     filled = [sum(map(bool, cells)) for cells in rows]
     usual = max(Counter(filled[len(rows) // 2 :]).most_common(1), default=(0, 0))[0]
     for position, cells in enumerate(rows):
-        numeric = any(written.fullmatch(cell) for cell in cells for written in _WRITTEN.values())
+        numeric = any(map(_is_number, cells))
         if position and numeric and filled[position] >= usual and max(filled[:position]) >= max(2, usual - 1):
-            wordy = [k for k in range(position) if not any(_WRITTEN["."].fullmatch(cell) for cell in rows[k])]
+            wordy = [k for k in range(position) if not any(map(_is_number, rows[k]))]
             full = [k for k in wordy if filled[k] >= max(2, usual - 1)] or range(position)
             return max(full, key=lambda k: (filled[k], -k))
     return 0
 
 
+def _is_number(text: str) -> bool:
+    return any(written.fullmatch(text) for written in _WRITTEN.values())
+
+
 def _label(cell: Any) -> str:
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return ""
-    text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+    text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else normalize("NFC", str(cell).strip())
     return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text

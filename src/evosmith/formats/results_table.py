@@ -1,7 +1,8 @@
 """Results that the user already has: a row for each run, or a column for each algorithm."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from unicodedata import normalize
 
 from evosmith.comparison import Score
 from evosmith.comparison.scores import MAX_SCORES
@@ -12,6 +13,7 @@ _ALGORITHM = ("algorithm", "method", "optimizer", "solver", "config")
 _INSTANCE = ("instance", "problem", "function", "benchmark", "dataset")
 _SEED = ("seed", "run", "repetition", "trial")
 _ROW_NAMES = ("", "index", "unnamed: 0")
+_SUMMARIES = ("total", "sum", "mean", "average", "avg", "median", "std", "stdev")
 _FAILURES = dict.fromkeys(
     ("failed", "fail", "error", "crash", "crashed", "timeout", "inf", "+inf", "-inf", "infinity", "-infinity"), math.inf
 )
@@ -29,9 +31,12 @@ def read_scores(sheet: Sheet, cost: str | None) -> tuple[list[Score], list[str]]
         return _long(sheet, algorithm, instance, seed, rest, cost)
     if cost is not None or sheet.find("cost") is not None:
         raise InputError(f"a table with a column of costs needs one named 'algorithm'; it has {sheet.headers}")
-    if not instance and any(label[:1].isalpha() for column in names for label in sheet.labels(column)):
-        instance = names
-    return _wide(sheet, instance, seed, rest), []
+    texts = [column for column in sorted(names + rest) if sheet.is_text(column, _FAILURES)]
+    if not instance and seed is None and texts[:1] == [0]:
+        instance = [0]
+    unused = [sheet.headers[column] for column in texts if column in rest and column not in instance]
+    scores = _wide(sheet, instance, seed, [column for column in rest if column not in texts])
+    return scores, [f"These columns hold no costs, and are not used: {', '.join(unused)}."] * bool(unused)
 
 
 def _long(
@@ -41,7 +46,7 @@ def _long(
     if column is None and cost is not None:
         raise unknown("column", cost, others)
     if column is None and len(rest) != 1:
-        raise InputError(f"no column is named 'cost'; rename one, or give the option cost. It has {sheet.headers}")
+        raise InputError(f"no column is named 'cost'; rename one of {others}, or name it in the option cost")
     column = rest[0] if column is None else column
     seeds: Sequence[str | None] = [None] * len(sheet.rows) if seed is None else _filled(sheet, seed)
     keys = list(zip(_filled(sheet, algorithm), _instances(sheet, instance), seeds, strict=True))
@@ -50,17 +55,28 @@ def _long(
     (costs,) = sheet.numbers([column], _FAILURES)
     scores = [Score(*key, value if math.isfinite(value) else None) for key, value in zip(keys, costs, strict=True)]
     unused = [name for name in others if name != sheet.headers[column]]
-    return scores, [f"The cost is {sheet.headers[column]}; not used: {', '.join(unused)}."] * bool(unused)
+    notices = [f"The cost is the column {sheet.headers[column]!r}; not used: {', '.join(unused)}."] * bool(unused)
+    return scores, [*notices, *_look_alikes(key[0] for key in keys), *_look_alikes(key[1] for key in keys)]
+
+
+def _look_alikes(names: Iterable[str]) -> Iterator[str]:
+    first: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        if (other := first.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)) != name:
+            yield f"{other!r} and {name!r} count as two; if they are one, spell them alike."
 
 
 def _wide(sheet: Sheet, instance: Sequence[int], seed: int | None, columns: list[int]) -> list[Score]:
     if len(columns) < 2:
         raise InputError(
-            f"expected the columns algorithm, instance, seed and cost, or one for each algorithm; it has {sheet.headers}"
+            f"expected the columns algorithm, instance, seed and cost, or one for each algorithm, not {sheet.headers}"
         )
     seeds = list(map(str, range(1, len(sheet.rows) + 1))) if seed is None else _filled(sheet, seed)
     keys = list(zip(_instances(sheet, instance), seeds, strict=True))
     _require_distinct(sheet, keys, "instance and seed")
+    for line, key in zip(sheet.lines, keys, strict=True):
+        if summary := next((label for label in key if label.casefold() in _SUMMARIES), None):
+            raise InputError(f"{sheet.place} {line}, {summary!r}, sums up other rows and is no run; remove it")
     scores = []
     for column, costs in zip(columns, sheet.numbers(columns, _FAILURES), strict=True):
         if all(map(math.isnan, costs)):

@@ -13,21 +13,28 @@ _POWER = 1.43  # (1.96 + 0.84) / 1.96: an interval this much narrower than the g
 
 @dataclass(frozen=True)
 class Verdict:
-    """`more` is about how many more pairs an undecided comparison needs, or None if that cannot be said."""
+    """`more` is about how many more pairs an undecided comparison needs, or None if that cannot be said.
+
+    With `at_least`, it is only what the test needs before it can decide anything.
+    """
 
     answer: str
     margin: float
     more: int | None = None
+    at_least: bool = False
 
     def shortfall(self, units: str) -> str:
-        return "" if self.more is None else f"; it would take about {self.more:,} more {units}"
+        if self.more is None:
+            return ""
+        noun = units.removesuffix("s") if self.more == 1 else units
+        return f"; it would take {'at least' if self.at_least else 'about'} {self.more:,} more {noun}"
 
 
 def decide(gain: Estimate, margin: float, fewest: int = FEWEST_PAIRS) -> Verdict:
     """The verdict on a gain, which is positive where the first is better. With no interval it is taken as exact."""
     low, high = (gain.mean, gain.mean) if gain.low is None or gain.high is None else (gain.low, gain.high)
     if gain.low is not None and gain.runs < fewest:
-        return Verdict(UNDECIDED, margin, fewest - gain.runs)
+        return Verdict(UNDECIDED, margin, fewest - gain.runs, at_least=True)
     if low > 0 or high < 0:
         return Verdict(BETTER if low > 0 else WORSE, margin)
     if max(-low, high) <= margin:

@@ -1,6 +1,7 @@
 """The tables of each job's answer. They are made from its JSON, so a study's folder is enough to make them again."""
 
 import html
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,11 +11,12 @@ Json = Mapping[str, Any]
 _INTERVAL = ("mean", "low", "high", "runs")
 
 
-class Summarized:
+class Summarized(ABC):
     """A result that has tables, and shows them in a notebook."""
 
+    @abstractmethod
     def to_json(self) -> dict[str, Any]:
-        raise NotImplementedError
+        """The answer as plain data, with its `verdict`."""
 
     @property
     def tables(self) -> dict[str, Table]:

@@ -105,7 +105,8 @@ class Taguchi:
             if active[:, column].any():
                 codes, level = np.unique(points[active[:, column], column], return_inverse=True)
                 chosen[column] = codes[(np.bincount(level, ratios[active[:, column]]) / np.bincount(level)).argmax()]
-        tried = active.sum(axis=0)
+        # In the first array, the few rows in which a conditional parameter is active confound it with the others.
+        tried = active.sum(axis=0) >= (1 if self._done else len(points))
         narrowed = _around(region, points[row] if space.forbidden(chosen[None])[0] else chosen, tried)
         best_row = Survivor(_around(region, points[row], tried), configs[row], costs[row], columns)
         predicted = replace(best_row, region=narrowed, config=recommend(narrowed, points))

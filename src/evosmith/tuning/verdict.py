@@ -25,5 +25,5 @@ def verdict_of(evidence: Evidence, runs: int, *, interrupted: bool, is_default: 
         return f"{after} the default is as good as the best config, within {verdict.margin:.3g}: the gain is {by}."
     return (
         f"{after} the best config's gain over the default is {by}. "
-        f"Not enough runs to tell{verdict.shortfall('confirmation runs of each')}."
+        f"Not enough runs to tell{verdict.shortfall('confirmation pairs')}."
     )

@@ -40,5 +40,5 @@ def breed_page(snapshot: Snapshot) -> Page:
         facts.insert(1, f"{result['expressions']:,} expressions")
     stages = Table(["stage", "runs"], list(Counter(run.stage for run in runs).items()))
     sections += [Section("Where the runs went", table=stages), failures_section(runs, about["instances"])]
-    texts = {"Give this to es.minimize, or to --algorithm": result["algorithm"]} if result else {}
+    texts = {"The algorithm, as minimize takes it": result["algorithm"]} if result else {}
     return Page("breed", headline(snapshot), facts, texts, (), sections, tables, lambda: runs_table(runs))

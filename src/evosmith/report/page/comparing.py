@@ -55,6 +55,8 @@ def compare_page(snapshot: Snapshot) -> Page:
         f"{SCALES[result['scale']]} Low to high is its {1 - result['alpha']:.0%} interval, corrected like p for the "
         "number of pairs; an empty end is unbounded. The effect is the chance that the first's run beats the second's."
     )
+    if "better on" in tables["pairs"].columns:
+        pairs += " Better on and worse on count the instances whose own runs show a difference."
     sections = [
         _ranking(result, tables["ranking"], shades),
         Section("Each pair", pairs, table=tables["pairs"]),

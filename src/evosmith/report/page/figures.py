@@ -12,6 +12,7 @@ import numpy as np
 BLUE, GREY, GREEN, RED, INK = "#2563c9", "#8b93a1", "#1a9a6c", "#d1495b", "#1d2433"
 _PALETTE = (BLUE, "#e8862a", GREEN, RED, "#8657c7", "#21a3bd", "#9a6a3a", "#d667b1", "#6b7280", "#a3a322")
 _LONGEST_LABEL = 22
+_LETTERS_ACROSS = 30
 _SPAN_FOR_LOG = 100
 ROW_HEIGHT = 34
 PANELS = 12  # the most parameters or instances that get a plot each
@@ -60,12 +61,13 @@ def axis(title: str, values: Iterable[Any] = (), *, log: bool = False) -> dict[s
 
 def rows_axis(names: Sequence[object]) -> dict[str, Any]:
     """Names from top to bottom, at 0, 1, 2 and so on."""
-    return choices_axis(names) | {"range": [len(names) - 0.5, -0.5]}
+    return choices_axis(names) | {"range": [len(names) - 0.5, -0.5], "tickangle": 0}
 
 
 def choices_axis(names: Sequence[object]) -> dict[str, Any]:
     ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(label, names))}
-    return ticks | {"type": "linear", "range": [-0.5, len(names) - 0.5], "showgrid": False}
+    crowded = len(names) * max(len(str(name)) for name in names) > _LETTERS_ACROSS
+    return ticks | {"type": "linear", "range": [-0.5, len(names) - 0.5], "showgrid": False, "tickangle": -40 * crowded}
 
 
 def line(x: Iterable[Any], y: Iterable[Any], colour: str, name: str = "", **style: Any) -> Trace:

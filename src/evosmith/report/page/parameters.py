@@ -21,6 +21,7 @@ from evosmith.report.page.figures import (
     choices_axis,
     dots,
     line,
+    numbers,
     rows_axis,
     spaced,
     stripe,
@@ -29,6 +30,7 @@ from evosmith.study.snapshot import Snapshot
 
 Json = Mapping[str, Any]
 _BINS = 8
+_SPAN_FOR_LOG = 10
 _DOTS = 600
 
 
@@ -84,13 +86,13 @@ def parameter_sections(snapshot: Snapshot, costs: np.ndarray, cost: str) -> list
     if not names:
         return []
     levels = [value for name in names for value in effects[name]["mean"]]
-    curves, regions, y = [], [], axis(cost, levels)
+    curves, regions, y = [], [], _shared_axis(cost, levels)
     for name in names:
         parameter, best = parameters[name], result["best"].get(name, ...)
         good = parameter.stripes(result["regions"][:1] if result["effects"] else result["regions"])
         traces = _effect_traces(parameter, effects[name], best)
         curves.append(Figure(traces, parameter.axis, y, f"{name} \u00b7 {shares[name]:.0%}", 220, True, good))
-        tried = _tried(places[name], searching + 1, np.isnan(costs) & np.array([run.failed for run in runs]), good)
+        tried = _tried(places[name], searching + 1, np.array([run.failed for run in runs]), good)
         regions.append(Figure(tried, parameter.axis, axis("run"), name, 220, True, good))
     bars: Trace = {
         "type": "bar",
@@ -110,7 +112,7 @@ def parameter_sections(snapshot: Snapshot, costs: np.ndarray, cost: str) -> list
     return [
         Section(
             "Importance",
-            f"Each parameter's share of the differences in cost.{cut}",
+            f"Each parameter's share of the differences in {cost}.{cut}",
             [Figure([bars], share, rows_axis(names), height=70 + 28 * len(names))],
         ),
         Section(
@@ -123,6 +125,15 @@ def parameter_sections(snapshot: Snapshot, costs: np.ndarray, cost: str) -> list
             legend=legend | ({"failed": RED} if any(run.failed for run in runs) else {}),
         ),
     ]
+
+
+def _shared_axis(title: str, levels: Sequence[float]) -> dict[str, Any]:
+    """One range for all effects, so that a small one looks small."""
+    low, high = min(levels), max(levels)
+    if log := 0 < _SPAN_FOR_LOG * low < high:
+        low, high = np.log10([low, high]).tolist()
+    room = high / 10 - low / 10
+    return axis(title, log=log) | ({"range": numbers([low - room, high + room])} if room else {})
 
 
 def _ranks_within(costs: np.ndarray, instances: np.ndarray) -> np.ndarray:
@@ -166,11 +177,11 @@ def _effect_traces(parameter: _Parameter, effect: Json, best: Any) -> list[Trace
     return [*traces, dots(place, np.interp(place, x, mean), INK, "best", size=9, opacity=1)]
 
 
-def _tried(places: np.ndarray, numbers: np.ndarray, failed: np.ndarray, kept: Sequence[Json]) -> list[Trace]:
+def _tried(places: np.ndarray, order: np.ndarray, failed: np.ndarray, kept: Sequence[Json]) -> list[Trace]:
     some = spaced(len(places), _DOTS)
-    places, numbers, failed = places[some], numbers[some], failed[some]
+    places, order, failed = places[some], order[some], failed[some]
     inside = np.zeros(len(some), bool)
     for span in kept:
         inside |= (span["x0"] <= places) & (places <= span["x1"])
     kinds = ((~inside & ~failed, GREY), (inside & ~failed, GREEN), (failed, RED))
-    return [dots(places[chosen], numbers[chosen], colour, opacity=0.6) for chosen, colour in kinds]
+    return [dots(places[chosen], order[chosen], colour, opacity=0.6) for chosen, colour in kinds]
