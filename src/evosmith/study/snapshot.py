@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections import Counter
+from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
@@ -14,14 +14,14 @@ from evosmith.files import is_file, read_text
 from evosmith.study.run import Run
 from evosmith.study.store import DATABASE, RESULT, Store, stored_format
 
-_EXTRAS = 200
+SEEDS_WITH_EXTRA = 200
 _RESULT_BYTES = 2**30
 
 
 @dataclass(frozen=True)
 class Snapshot:
     """`result` is the last finished answer, if any. To save memory, only runs of the latest stage keep their `extra`,
-    and only the first 200 of a config on an instance.
+    and only for the first 200 seeds of each instance.
     """
 
     description: dict[str, Any]
@@ -68,16 +68,17 @@ def _result(file: Path) -> dict[str, Any] | None:
 
 def _runs(store: Store) -> list[Run]:
     runs: list[Run] = []
-    position, latest, kept = 0, store.latest_stage(), Counter[tuple[str, int]]()
+    position, latest, kept = 0, store.latest_stage_start(), defaultdict[int, set[int]](set)
     for number in count():
         if (batch := store.batch(number)) is None:
             break
         stage, requests = batch
         for place, reply in store.replies(range(position, position + len(requests))).items():
             request = requests[place - position]
-            if reply.extra_json is not None:
-                kept[key := (repr(request.config), request.instance)] += stage == latest
-                reply = reply if stage == latest and kept[key] <= _EXTRAS else reply._replace(extra_json=None)
+            if number >= latest and len(kept[request.instance]) < SEEDS_WITH_EXTRA:
+                kept[request.instance].add(request.seed)
+            if reply.extra_json is not None and request.seed not in kept[request.instance]:
+                reply = reply._replace(extra_json=None)
             runs.append(Run.of(stage, request, reply))
         position += len(requests)
     return runs

@@ -52,9 +52,12 @@ class Store:
         configs = json.loads(row[1])
         return row[0], [Request(configs[config], *rest) for config, *rest in json.loads(row[2])]
 
-    def latest_stage(self) -> str | None:
-        row = self._sql.execute("SELECT stage FROM batches ORDER BY number DESC LIMIT 1").fetchone()
-        return row and row[0]
+    def latest_stage_start(self) -> int:
+        """The number of the batch from which on the stage has stayed the same."""
+        latest = "SELECT stage FROM batches ORDER BY number DESC LIMIT 1"
+        return self._sql.execute(
+            f"SELECT ifnull(max(number) + 1, 0) FROM batches WHERE stage != ({latest})"
+        ).fetchone()[0]
 
     def put_batch(self, number: int, stage: str, requests: Sequence[Request]) -> None:
         configs: dict[str, int] = {}

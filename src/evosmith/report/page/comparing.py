@@ -76,7 +76,7 @@ def compare_page(snapshot: Snapshot) -> Page:
 
 
 def _ranking(result: Json, table: Table, shades: dict[str, str]) -> Section:
-    """A critical-difference diagram, with bars from the corrected tests of pairs (Benavoli and others 2016)."""
+    """A critical-difference diagram, with bars from the corrected tests of pairs, so that it agrees with them."""
     ranks = {one["algorithm"]: one["mean_rank"] for one in result["standings"]}
     names = sorted(ranks, key=ranks.__getitem__)
     apart = {frozenset((pair["first"], pair["second"])) for pair in result["pairs"] if pair["significant"]}

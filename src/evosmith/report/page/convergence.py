@@ -9,6 +9,7 @@ import numpy as np
 from evosmith.report.page.document import Section
 from evosmith.report.page.figures import PANELS, Figure, axis, band, line, spaced
 from evosmith.study import Run
+from evosmith.study.snapshot import SEEDS_WITH_EXTRA
 
 _PRECISION = 1e-8
 _TARGETS = np.logspace(2, -8, 51)  # errors, as in the COCO platform
@@ -26,8 +27,7 @@ def curves_by_instance(named_runs: Iterable[tuple[str, Run]], axes: Sequence[Map
     for instance in (instances[position] for position in spaced(len(instances), _INSTANCES)):
         nothing, curves[instance] = [None] * len(axes[instance]["marks"]), {}
         for name, runs in groups[instance].items():
-            last = max((k for k, run in enumerate(runs) if run.extra_json), default=0)
-            costs = np.array([run.extra or nothing for run in runs[: last + 1]], float)
+            costs = np.array([run.extra or nothing for run in runs[:SEEDS_WITH_EXTRA]], float)
             curves[instance][name] = np.where(np.isnan(costs), np.inf, costs)
     return curves
 
