@@ -82,10 +82,10 @@ def test_any_algorithm_for_integers_can_drive(driver):
     assert "Differential" in str(result.algorithm)
 
 
-@pytest.mark.parametrize("name", ["tsp", "knapsack"])
+@pytest.mark.parametrize("name", ["tsp", "leadingones"])
 def test_permutations_and_bits_breed_from_the_whole_catalogue(name):
     result = es.breed(es.problem(name, 20), evaluations=300, runs=300, baselines=["random"])
-    assert not any(run.error and "feasible" not in run.error for run in result.history)
+    assert not any(run.failed for run in result.history)
     assert result.contenders[-1].lead.low > 0
 
 

@@ -12,6 +12,7 @@ from evosmith.study.run import Reply
 from evosmith.tuning import Tuner, define_task
 
 _FEWEST_RUNS = 40
+_FIT_CAUTION = 1.5  # Standard errors
 _FIT_RADIUS = 0.25  # As a share of each range
 
 
@@ -46,7 +47,7 @@ def _tuned(expression: Expression, space: Space, task: Task, race: Race, ledger:
 
 
 def _fitted(expression: Expression, space: Space, task: Task, race: Race, ledger: Ledger, runs: int) -> Job[Config]:
-    """Fit a parabola in each constant, around its present value, and go to where their sum is highest."""
+    """Fit a parabola in each constant, around its present value, and move it as far as that surely gains."""
     centre = space.to_unit(space.points([space.default]))[0]
     low, high = np.maximum(centre - _FIT_RADIUS, 0), np.minimum(centre + _FIT_RADIUS, 1)
     shares, turns = ledger.rng(2).uniform(size=(runs, len(space))), np.arange(runs) % len(task.training)
@@ -55,7 +56,13 @@ def _fitted(expression: Expression, space: Space, task: Task, race: Race, ledger
     quality = yield from race.make("constants", wanted)
     quality -= (np.bincount(turns, quality) / np.bincount(turns))[turns]
     terms = np.column_stack([shares, shares**2, np.ones(runs)])
-    slope, bend = np.linalg.lstsq(terms, quality)[0][:-1].reshape(2, -1)
-    grid = np.linspace(0, 1, 51)[:, None]
-    best = grid[np.argmax(slope * grid + bend * grid**2, axis=0), 0]
+    inverse = np.linalg.pinv(terms.T @ terms)
+    fit = inverse @ terms.T @ quality
+    covariance = inverse * np.sum((quality - terms @ fit) ** 2) / max(1, runs - len(fit))
+    best = (centre - low) / (high - low)
+    for k, present in enumerate(best):
+        places, own = np.append(present, np.linspace(0, 1, 51)), [k, k + len(space)]
+        moves = np.column_stack([places - present, places**2 - present**2])
+        errors = np.sqrt(np.abs(np.sum(moves @ covariance[np.ix_(own, own)] * moves, axis=1)))
+        best[k] = places[np.argmax(moves @ fit[own] - _FIT_CAUTION * errors)]
     return space.configs(space.from_unit((low + best * (high - low))[None]))[0]

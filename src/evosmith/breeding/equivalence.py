@@ -28,9 +28,17 @@ def simplest(expression: Expression, encoding: Encoding) -> Any:
             first == second and inner in (_COPYING if expression.name == "Mix" else _UNCHANGING)
         ):
             return first
-        case "Either" | "Uniform" | "LogUniform" | "Linear" | "Geometric" | "ByRank" | "Switch" | "IfSeparable" if (
-            first == second
-        ):
+        case (
+            "Either"
+            | "Uniform"
+            | "LogUniform"
+            | "Linear"
+            | "Geometric"
+            | "ByRank"
+            | "Switch"
+            | "IfSeparable"
+            | "IfSmooth"
+        ) if first == second:
             return first
         case "Mix" if arguments["share"] in (0, 1):
             return second if arguments["share"] else first

@@ -50,8 +50,8 @@ class Breeder:
         race, allowance = self._race, max(int(_PRESETS * runs), min(2 * len(self._starts), runs // 3))
         best = yield from race.halve("presets", list(self._starts)[::-1], allowance)
         tuned = yield from set_constants(best, self._task, race, self._ledger, int(_BASELINE * runs))
+        tuned = yield from race.halve("presets", [tuned, best], runs // 50)
         self._preset = {self._starts[best] + ", tuned" * (tuned != best): tuned}
-        yield from race.run("presets", {tuned: max(1, runs // 200)})
 
     def _result(self, bred: Expression, contenders: list[Contender]) -> BreedResult:
         preset = contenders[1] if contenders and self._preset else None

@@ -106,12 +106,15 @@ class Race:
             wanted += [(expression, order[(first + k) % len(order)]) for k in range(count)]
         yield from self.make(stage, wanted)
 
-    def make(self, stage: str, wanted: Sequence[tuple[Expression, int]]) -> Job[NDArray[np.float64]]:
-        """Run expressions on instances, and give the runs' qualities. Those that a study stored count as they are."""
+    def make(self, stage: str, wanted: Sequence[tuple[Expression, int]], sides: int = 1) -> Job[NDArray[np.float64]]:
+        """Run expressions on instances, and give the runs' qualities. Those that a study stored count as they are.
+
+        With several `sides`, `wanted` is that many equal parts, which share their seeds.
+        """
         texts = {expression: str(expression) for expression, _ in wanted}
 
         def propose() -> list[Request]:
-            seeds = self._ledger.seeds(len(wanted))
+            seeds = self._ledger.seeds(len(wanted) // sides) * sides
             return [Request({ALGORITHM: texts[one]}, i, seed) for (one, i), seed in zip(wanted, seeds, strict=True)]
 
         runs = yield from self._ledger.wait(self._ledger.plan(stage, propose))

@@ -1,21 +1,18 @@
-"""Searches that join others: in sequence, side by side, by a test, and by restarts."""
+"""Searches that join others: in sequence, side by side, and by restarts."""
 
 import numpy as np
 
-from evosmith.engine.arithmetic import argmin, copy
+from evosmith.engine.arithmetic import argmin
 from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.declaration import child, operator, parameter, probability
 from evosmith.engine.kinds import Search, inform, launch
-from evosmith.engine.randomness import scatter, uniform
-from evosmith.engine.records import Floats
+from evosmith.engine.randomness import uniform
 from evosmith.engine.state import (
     Batch,
-    Encoding,
     Incumbent,
     Run,
     forget_best,
     note_best,
-    reserve_batch,
 )
 
 _MOST_GROWTH = 512.0
@@ -111,48 +108,6 @@ class Alternate(_Relay):
                 current.budget - current.spent,
             )
         self.current = self.second if self.lead < 0 else self.first
-
-
-@operator(Encoding.REAL, source="Omidvar, Li, Mei and Yao 2014")
-class IfSeparable(Search):
-    """The first search if the cost is a sum of one term a gene, as far as six evaluations can tell; else the second.
-
-    Two points trade their odd genes, and then their second halves. For such a cost, neither changes their sum.
-    """
-
-    first: Search = child()
-    second: Search = child()
-
-    probes: Batch
-    chosen: Search
-    decided: bool
-    kept_origin: Floats  # The one that it was given may change meanwhile.
-
-    def start(self, run: Run) -> None:
-        self.decided, self.kept_origin = False, np.zeros(len(self.origin))
-        copy(self.origin, self.kept_origin)
-        reserve_batch(self.probes, 6, run.dim)
-        x = self.probes.x
-        scatter(run, x[0], self.origin[:0], 1.0)
-        scatter(run, x[1], self.origin[:0], 1.0)
-        copy(self.origin[: run.dim * min(self.kept, 1)], x[0])
-        for j in range(run.dim):
-            odd, late = j % 2, int(2 * j >= run.dim)
-            x[2, j], x[3, j], x[4, j], x[5, j] = x[odd, j], x[1 - odd, j], x[late, j], x[1 - late, j]
-
-    def ask(self, run: Run) -> Batch:
-        return self.chosen.ask(run) if self.decided else self.probes
-
-    def tell(self, run: Run, batch: Batch) -> None:
-        if self.decided:
-            inform(self.chosen, run, batch)
-            self.finished = self.chosen.finished
-            return
-        a, b, c, d, e, f = batch.cost
-        rounding = 1e-12 * (abs(a) + abs(b) + abs(c) + abs(e))
-        self.chosen = self.first if abs(a + b - c - d) + abs(a + b - e - f) < rounding else self.second
-        self.decided = True
-        launch(self.chosen, run, self.kept_origin, self.kept, self.radius, self.growth, self.budget - self.spent)
 
 
 @operator(source="Auger and Hansen 2005; Hansen 2009; Lourenço, Martin and Stützle 2003")
