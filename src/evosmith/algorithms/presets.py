@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evosmith.algorithms import bred
+from evosmith.algorithms import defaults
 
 
 class Preset(NamedTuple):
@@ -21,16 +21,16 @@ _DE_MUTATIONS = {
 _CMAES = "Evolve(Covariance(), survive=Replace(), repair=Clamp(), size=LogDim())"
 
 PRESETS = {
-    "auto": Preset("The default for numbers", "Bred", bred.NUMBERS),
-    "auto/short": Preset("The default for numbers, with under 600 evaluations a variable", "Bred", bred.SHORT),
+    "auto": Preset("The default for numbers: a hybrid that breeding has not clearly beaten", "", defaults.NUMBERS),
+    "auto/short": Preset("The default for numbers, with under 600 evaluations a variable", "Bred", defaults.SHORT),
     "auto/large": Preset(
-        "The default for over 200 numbers: auto/short with a diagonal covariance",
+        "The default for over 200 numbers: auto with a diagonal covariance",
         "",
-        bred.SHORT.replace("Covariance(", "Covariance(diagonal=True, "),
+        defaults.NUMBERS.replace("Covariance(", "Covariance(diagonal=True, "),
     ),
-    "auto/bits": Preset("The default for bits", "Bred", bred.BITS),
-    "auto/permutation": Preset("The default for permutations", "Bred", bred.PERMUTATION),
-    "auto/tour": Preset("The default for permutations with distances", "Bred", bred.TOUR),
+    "auto/bits": Preset("The default for bits", "Bred", defaults.BITS),
+    "auto/permutation": Preset("The default for permutations", "Bred", defaults.PERMUTATION),
+    "auto/tour": Preset("The default for permutations with distances", "Bred", defaults.TOUR),
     "random": Preset("Random search", "", "Evolve(Random(), repair=Clamp(), size=50)"),
     # Differential evolution
     **{
