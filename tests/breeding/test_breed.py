@@ -95,3 +95,9 @@ def test_a_plain_function_with_no_known_optimum_can_be_bred_for():
 def test_bad_input_is_named(options, message):
     with pytest.raises(es.InputError, match=message):
         es.breed(["sphere"], **options)
+
+
+def test_algorithms_that_all_stay_far_from_a_known_optimum_are_still_told_apart():
+    result = es.breed(es.problem("rosenbrock", 30), presets=False, baselines=["Evolve(Select())"], **SMALL)
+    assert result.contenders[0].problems[0].median > 100
+    assert result.contenders[1].lead.low > 0

@@ -152,3 +152,26 @@ def test_ctrl_c_ends_a_compiled_run_that_would_take_days():
             assert b"KeyboardInterrupt" in process.communicate(timeout=30)[1]
         finally:
             process.kill()
+
+
+def test_the_default_follows_a_constraints_edge_on_a_short_budget():
+    result = es.minimize(lambda x: x @ x, [(-5, 5)] * 4, constraints=lambda x: 1 - x.sum(), evaluations=990, seed=1)
+    assert result.fun == pytest.approx(0.25, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("problem", "evaluations", "preset"),
+    [
+        (es.problem("ackley", 4), 2000, "auto"),
+        (es.problem("ackley", 4), 500, "auto/short"),
+        (es.problem("ackley", 3000), 500, "auto/large"),
+        (es.problem("onemax"), 500, "auto/bits"),
+        (es.problem("tsp", 30), 500, "auto/tour"),
+        (es.problem(lambda x: x[:4].sum(), bounds=es.Permutation(30)), 500, "auto/permutation"),
+    ],
+)
+def test_the_default_depends_on_the_variables_and_the_budget(problem, evaluations, preset):
+    default, named = (
+        es.minimize(problem, algorithm=one, evaluations=evaluations, seed=1) for one in ("auto", es.algorithm(preset))
+    )
+    assert (default.nit, list(default.x)) == (named.nit, list(named.x))

@@ -19,7 +19,7 @@ from evosmith.space import Float, Int
 
 FORMAT = 1
 _MANY_VARIABLES = 200
-_FEW_EVALUATIONS = 600  # For each variable
+_FEW_EVALUATIONS = 250  # For each variable
 _HEADER = re.compile(r"#\s*evosmith algorithm, format (\d{1,9})", re.IGNORECASE)
 
 
@@ -76,20 +76,25 @@ def named_algorithm(source: "str | os.PathLike[str] | Algorithm") -> Algorithm:
     raise unknown("algorithm", source, PRESETS)
 
 
-def algorithm_for(source: "str | os.PathLike[str] | Algorithm", domain: Domain, evaluations: int) -> Algorithm:
-    """`named_algorithm`, where "auto" means the default for these variables and this budget."""
+def algorithm_for(
+    source: "str | os.PathLike[str] | Algorithm", domain: Domain, evaluations: int, constrained: bool
+) -> Algorithm:
+    """`named_algorithm`, where "auto" means the default for such a problem and budget."""
     is_auto = isinstance(source, str) and source.strip().lower() == "auto"
-    return named_algorithm(_default(domain, evaluations) if is_auto else source)
+    return named_algorithm(_default(domain, evaluations, constrained) if is_auto else source)
 
 
-def _default(domain: Domain, evaluations: int) -> str:
+def _default(domain: Domain, evaluations: int, constrained: bool) -> str:
     if domain.encoding == Encoding.PERMUTATION:
         return "auto/tour" if domain.distance.size else "auto/permutation"
     if domain.encoding == Encoding.BITS:
         return "auto/bits"
-    if len(domain.free) > _MANY_VARIABLES:
+    large = len(domain.free) > _MANY_VARIABLES
+    if constrained:  # Slopes and line searches cannot follow the edge of the feasible region.
+        return "sep-cmaes" if large else "bipop-cmaes"
+    if large:
         return "auto/large"
-    return "auto/short" if evaluations < _FEW_EVALUATIONS * len(domain.free) else "auto"
+    return "auto/short" if evaluations < _FEW_EVALUATIONS * len(domain.free) and not domain.whole.any() else "auto"
 
 
 @functools.cache

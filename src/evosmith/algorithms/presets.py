@@ -22,7 +22,7 @@ _CMAES = "Evolve(Covariance(), survive=Replace(), repair=Clamp(), size=LogDim())
 
 PRESETS = {
     "auto": Preset("The default for numbers: a hybrid that breeding has not clearly beaten", "", defaults.NUMBERS),
-    "auto/short": Preset("The default for numbers, with under 600 evaluations a variable", "Bred", defaults.SHORT),
+    "auto/short": Preset("The default for real numbers, with under 250 evaluations a variable", "Bred", defaults.SHORT),
     "auto/large": Preset(
         "The default for over 200 numbers: auto with a diagonal covariance",
         "",

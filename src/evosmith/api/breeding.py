@@ -7,7 +7,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from evosmith.algorithms import PRESETS, Algorithm, algorithm_for, named_algorithm
+from evosmith.algorithms import PRESETS, Algorithm, named_algorithm
 from evosmith.api.minimizing import AlgorithmSource
 from evosmith.api.reporting import curve_axes, instance_names, open_study
 from evosmith.api.trials import each_of, trials_of
@@ -148,7 +148,7 @@ def prepare(
         tuple(judging) or training,
         pool,
         whole_number("genes", genes, int(pool.grammar.shortest), MAX_GENES),
-        _fitting(driver, domain_of([(0, 1)]), trials[0].evaluations),
+        _driver(driver),
         float(edits),
         constants,
         starts,
@@ -203,10 +203,10 @@ def _named(sources: Any, trial: Trial) -> dict[str, Expression]:
     named = sources
     if not isinstance(sources, Mapping):
         named = {f"expression {k}" if "(" in str(one) else str(one): one for k, one in enumerate(sources, 1)}
-    return {name: _fitting(source, trial.problem.domain, trial.evaluations) for name, source in named.items()}
+    return {name: trial.algorithm(source).expression for name, source in named.items()}
 
 
-def _fitting(source: AlgorithmSource, domain: Domain, evaluations: int) -> Expression:
-    expression = algorithm_for(source, domain, evaluations).expression
-    encoding_for(expression, domain)
+def _driver(source: AlgorithmSource) -> Expression:
+    expression = named_algorithm(source).expression
+    encoding_for(expression, domain_of([(0, 1)]))
     return expression

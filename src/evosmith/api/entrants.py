@@ -47,7 +47,6 @@ def field_of(algorithms: Any, instances: Any, target: Any, evaluations: Any, max
 def _built_in_field(entrants: dict[str, Entrant], problems: Any, evaluations: Any) -> Field:
     from evosmith.algorithms import named_algorithm  # Only now is numba needed.
     from evosmith.api.trials import trials_of
-    from evosmith.engine.runner import encoding_for
     from evosmith.targets.algorithm import AlgorithmTarget
 
     trials, targets, settings = trials_of(problems, evaluations), dict[str, Target](), {}
@@ -61,7 +60,7 @@ def _built_in_field(entrants: dict[str, Entrant], problems: Any, evaluations: An
                 continue
             algorithm = named_algorithm(source).replace(**config)
             for trial in trials:
-                encoding_for(algorithm.expression, trial.problem.domain)
+                trial.algorithm(algorithm)
         targets[name], settings[name] = AlgorithmTarget(trials, algorithm, curves=True), str(algorithm)
         entrants[name] = source, {}
     return Field(SeveralTargets(targets), _configs(entrants), trials, settings, curve_axes(trials))

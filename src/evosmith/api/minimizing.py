@@ -169,7 +169,7 @@ def _runner(
 ) -> Runner:
     evaluations = whole_number("evaluations", evaluations, 1, MAX_EVALUATIONS)
     seed = None if seed is None else whole_number("seed", seed, 0, 2**64 - 1)
-    expression = algorithm_for(source, domain, evaluations).expression
+    expression = algorithm_for(source, domain, evaluations, constrained).expression
     return Runner(expression, domain, evaluations, seed, origin=x0, constrained=constrained)
 
 

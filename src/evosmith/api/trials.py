@@ -3,11 +3,12 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
-from evosmith.algorithms import Algorithm, algorithm_for, named_algorithm
+from evosmith.algorithms import Algorithm, named_algorithm
 from evosmith.api.minimizing import problem
-from evosmith.engine.runner import MAX_EVALUATIONS, encoding_for
+from evosmith.engine.runner import MAX_EVALUATIONS
 from evosmith.errors import InputError, whole_number
 from evosmith.problems import Problem
 from evosmith.space import Choice, Float, Int
@@ -34,12 +35,12 @@ def algorithm_targets(
     sources: Mapping[str, Any], spaces: Mapping[str, Any], problems: Any, evaluations: Any
 ) -> tuple[dict[str, AlgorithmTarget], dict[str, Any], list[Trial]]:
     """The targets, spaces and instances with which `tune` tunes built-in algorithms."""
-    algorithms = {name: named_algorithm(source) for name, source in sources.items()}
+    for source in sources.values():
+        named_algorithm(source)  # A misspelt target is the likelier fault, so it is named before missing problems.
     trials = trials_of(problems, evaluations)
-    for name, source in sources.items():
-        algorithms[name] = algorithm_for(source, trials[0].problem.domain, trials[0].evaluations)
-        for trial in trials:
-            encoding_for(algorithms[name].expression, trial.problem.domain)
+    algorithms = {name: trials[0].algorithm(source) for name, source in sources.items()}
+    for algorithm, trial in product(algorithms.values(), trials):
+        trial.algorithm(algorithm)
     return (
         {name: AlgorithmTarget(trials, algorithm) for name, algorithm in algorithms.items()},
         {name: _space_for(algorithm, spaces.get(name)) for name, algorithm in algorithms.items()},

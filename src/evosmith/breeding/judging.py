@@ -45,7 +45,8 @@ def judge(task: Task, ledger: Ledger, contenders: Sequence[tuple[str, Expression
     quality, results = np.empty(curves.shape[:2]), [list[ProblemResult]() for _ in contenders]
     for instance in np.unique(instances):
         here, trial, goal = curves[:, instances == instance], task.trials[instance], task.trials[instance].goal
-        quality[:, instances == instance] = task.yardstick(instance, np.vstack(list(here))).quality(here)
+        every = np.vstack(list(here))
+        quality[:, instances == instance] = task.yardstick(instance, every).within_reach_of(every).quality(here)
         for result, finals in zip(results, here[:, :, -1], strict=True):
             median, solved = float(np.median(finals)), None if goal is None else float(np.mean(finals <= goal))
             result.append(ProblemResult(str(trial), trial.evaluations, median if median < np.inf else None, solved))

@@ -1,7 +1,7 @@
 """The anytime quality of a run: from 0, for no progress, to 1, for the goal at the first evaluation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from evosmith.targets.algorithm import CURVE_POINTS
 _EDGES = (np.arange(CURVE_POINTS + 1) / CURVE_POINTS) ** 2
 _WEIGHTS = (np.diff(_EDGES) + np.diff(_EDGES, append=1.0)[1:]) / 2  # The trapezium rule over a trial's marks
 _WEIGHTS[0] += _EDGES[1] / 2
-_BEYOND = 0.1  # How much progress above the ceiling counts while breeding
 
 
 def curves_of(runs: Sequence[Run]) -> NDArray[np.float64]:
@@ -35,13 +34,24 @@ class Yardstick:
         finals = np.unique(curves[np.isfinite(curves[:, -1]), -1])
         if len(finals) == 0:
             return cls(0.0)
-        firsts = np.where(np.isfinite(curves), curves, -np.inf).max(axis=1)
-        ceiling = float(np.median(firsts[np.isfinite(firsts)]) - finals[0]) or 1.0
+        ceiling = float(_usual_first(curves) - finals[0]) or 1.0
         floor = float(np.clip(finals[:4][-1] - finals[0], 1e-10 * ceiling, 1e-2 * ceiling))
         return cls(finals[0] - floor, floor, ceiling)
 
+    def within_reach_of(self, curves: NDArray[np.float64]) -> "Yardstick":
+        """If most runs never get under the ceiling, all would score 0, so it is raised to a usual first cost."""
+        finals = curves[np.isfinite(curves[:, -1]), -1]
+        if len(finals) == 0 or np.median(finals) - self.reference <= self.ceiling:
+            return self
+        return replace(self, ceiling=_usual_first(curves) - self.reference)
+
     def quality(self, curves: NDArray[np.float64], *, steering: bool = False) -> NDArray[np.float64]:
-        """With `steering`, runs that never get under the ceiling still differ, slightly, below 0."""
+        """With `steering`, errors above the ceiling count too, below 0."""
         errors = np.clip(curves - self.reference, self.floor, 1e20 * self.ceiling)
         levels = np.log(self.ceiling / errors) / np.log(self.ceiling / self.floor)
-        return np.maximum(levels, _BEYOND * levels if steering else 0.0) @ _WEIGHTS
+        return (levels if steering else np.maximum(levels, 0.0)) @ _WEIGHTS
+
+
+def _usual_first(curves: NDArray[np.float64]) -> float:
+    firsts = np.where(np.isfinite(curves), curves, -np.inf).max(axis=1)
+    return float(np.median(firsts[np.isfinite(firsts)]))

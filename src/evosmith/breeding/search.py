@@ -41,6 +41,9 @@ class Search:
         if self._driver is None:
             starts = [one for one in race.leaders(len(race.entrants)) if one in self._starts]
             self._driver = Driver(task.driver, task.pool, task.genes, starts, self._random)
+            if starts and task.edits:  # A hybrid's part may be all that these problems need, and is easier to edit.
+                parts = [part for part in race.leaders(1)[0].walk() if part.operator.kind == "search"]
+                yield from race.halve("search", parts, int(_CROSSING_SHARE * allowance))
             if plain := [one for one in task.pool.introductions(starts) if one.length <= task.genes and task.edits]:
                 yield from race.run("search", dict.fromkeys(plain[-max(1, allowance // 4) :], 1))
         crossings = _CROSSINGS if task.edits and self._starts else 0

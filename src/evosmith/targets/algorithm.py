@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from evosmith.algorithms import Algorithm, algorithm_for
 from evosmith.engine.declaration import OPERATORS
-from evosmith.engine.runner import Runner
+from evosmith.engine.runner import Runner, encoding_for
 from evosmith.problems import Problem
 from evosmith.space import ALGORITHM
 from evosmith.study import Outcome
@@ -35,6 +35,12 @@ class Trial:
         shares = (np.arange(1, CURVE_POINTS + 1) / CURVE_POINTS) ** 2
         return np.ceil(shares * self.evaluations).astype(np.int64)
 
+    def algorithm(self, source: Any) -> Algorithm:
+        """The algorithm that a name, an expression or a file means here, if it suits the problem's variables."""
+        found = algorithm_for(source, self.problem.domain, self.evaluations, self.problem.constrained)
+        encoding_for(found.expression, self.problem.domain)
+        return found
+
     def __str__(self) -> str:
         return self.problem.name
 
@@ -57,8 +63,7 @@ class AlgorithmTarget:
 
     def __call__(self, config: dict[str, Any], trial: Trial, seed: int) -> Outcome:
         problem, marks = trial.problem, trial.marks if self._curves else None
-        algorithm = algorithm_for(config.pop(ALGORITHM, self._algorithm), problem.domain, trial.evaluations)
-        search = algorithm.replace(**config).expression
+        search = trial.algorithm(config.pop(ALGORITHM, self._algorithm)).replace(**config).expression
         runner = Runner(
             search,
             problem.domain,
