@@ -34,12 +34,12 @@ def _tuned(expression: Expression, space: Space, task: Task, race: Race, ledger:
     options = {"regions": None, "deterministic": False, "maximize": True, "dominance": "weak", "batch": None}
     tuning = define_task(space, instances=len(task.training), method="auto", **options)  # type: ignore[arg-type]
     with open_ledger(None, {}, seed=int(ledger.rng(2).integers(2**31)), runs=runs) as inner:
-        job = Tuner(tuning, inner).job()
+        job = Tuner(tuning, inner).search(runs)
         while True:
             try:
                 next(job)
             except StopIteration as end:
-                return end.value.best
+                return end.value
             asked = inner.ask()
             wanted = [(_with(expression, one.config), task.training[one.instance]) for _, one in asked]
             quality = yield from race.make("constants", wanted)
