@@ -20,6 +20,7 @@ from evosmith.space import Float, Int
 FORMAT = 1
 _MANY_VARIABLES = 200
 _FEW_EVALUATIONS = 250  # For each variable
+_FEW_FLIPS = 30  # For each bit: under this, a tabu search makes too few moves
 _HEADER = re.compile(r"#\s*evosmith algorithm, format (\d{1,9})", re.IGNORECASE)
 
 
@@ -88,7 +89,7 @@ def _default(domain: Domain, evaluations: int, constrained: bool) -> str:
     if domain.encoding == Encoding.PERMUTATION:
         return "auto/tour" if domain.distance.size else "auto/permutation"
     if domain.encoding == Encoding.BITS:
-        return "auto/bits"
+        return "auto/bits" if evaluations >= _FEW_FLIPS * domain.dim else "ea/1+1"
     large = len(domain.free) > _MANY_VARIABLES
     if constrained:  # Slopes and line searches cannot follow the edge of the feasible region.
         return "sep-cmaes" if large else "bipop-cmaes"

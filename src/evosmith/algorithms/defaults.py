@@ -15,15 +15,13 @@ SHORT = """
     size=LogDim(factor=3.0))), span=0.06, roughness=0.1)
 """
 BITS = """
-    Then(Climb(by=Flip(), eager=True, sample=505), Tabu(by=Flip(), tenure=4, penalty=53.0, sample=440), at=0.62,
-    near=0.076)
+    Then(Climb(by=Flip(), eager=True, sample=560), Tabu(by=Flip(), tenure=7, penalty=33.0), at=0.17, near=0.18)
 """
 PERMUTATION = """
-    Restart(Evolve(Mutate(Active(), by=Either(Either(Either(Either(Insert(), Swap()), TwoOpt(nearest=8)),
-    OrOpt(nearest=3)), TwoOpt(nearest=19)), moves=1.0), survive=Metropolis(temperature=0.01, epoch=840),
-    repair=Clamp(), size=1, rest=True), grow=1.0, patience=3.7, hope=1.5e-06)
+    Evolve(Mutate(Active(), by=Either(Either(OrOpt(), TwoOpt()), Swap()), moves=1.0),
+    survive=Metropolis(temperature=Geometric(first=0.12, last=0.001)), repair=Clamp(), size=1)
 """
 TOUR = """
-    Then(Evolve(Reproduce(Reinsert(Tournament(entrants=3), most=60), rate=1.0), survive=Diverse(share=0.0),
-    repair=Clamp(), schedule=Shrink(last=16), size=4), DepthFirst(by=TwoOpt(), depth=313), at=0.643, near=0.123)
+    Evolve(Mix(Reinsert(Active(), most=47), Pheromone(alpha=1.7, beta=5.7, evaporation=0.42, elitism=0.36,
+    nearest=15), share=0.55), repair=Clamp(), size=6, rest=True)
 """

@@ -14,7 +14,7 @@ from evosmith.api.trials import each_of, trials_of
 from evosmith.breeding import Breeder, BreedResult, Task
 from evosmith.breeding.genepool import GenePool
 from evosmith.breeding.quality import Yardstick
-from evosmith.breeding.task import CONSTANTS, SMALLEST_ROUND
+from evosmith.breeding.task import CONSTANTS
 from evosmith.engine.declaration import OPERATORS
 from evosmith.engine.domain import Domain, domain_of
 from evosmith.engine.expression import Expression
@@ -91,11 +91,11 @@ def breed(
         constants=constants,
         genes=genes,
     )
-    runs = whole_number("runs", runs, SMALLEST_ROUND, MAX_RUNS)
+    runs = whole_number("runs", runs, task.fewest_runs, MAX_RUNS)
     identity = {"job": "breed", **task.identity}
     description = {"instances": instance_names(task.trials), "curves": curve_axes(task.trials)}
     with (
-        open_study(out, identity, description, seed=seed, runs=runs, smallest_round=SMALLEST_ROUND) as ledger,
+        open_study(out, identity, description, seed=seed, runs=runs, smallest_round=task.fewest_runs) as ledger,
         progress_bar(progress) as watch,
     ):
         breeder, target = Breeder(task, ledger), AlgorithmTarget(task.trials, curves=True)

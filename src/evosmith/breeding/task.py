@@ -11,7 +11,6 @@ from evosmith.breeding.quality import Yardstick
 from evosmith.engine.expression import Expression
 from evosmith.targets.algorithm import Trial
 
-SMALLEST_ROUND = 100
 CONSTANTS = ("tuned", "fitted", "fixed")
 
 
@@ -29,6 +28,11 @@ class Task:
     constants: str
     starts: dict[str, Expression]
     baselines: dict[str, Expression]
+
+    @property
+    def fewest_runs(self) -> int:
+        """In a round: enough to search a little, and to confirm each baseline."""
+        return 100 + 10 * len(self.baselines)
 
     def yardstick(self, instance: int, curves: NDArray[np.float64]) -> Yardstick:
         goal = self.trials[instance].goal
