@@ -149,3 +149,9 @@ def test_reinsertion_puts_a_stray_item_back_on_the_circle(offspring):
     bounds = es.Permutation(6, abs(places - places[:, None]))
     assert "012345" in reached(offspring, "Reinsert(Best(), most=1)", bounds, [0, 4, 1, 2, 3, 5])
     assert all(order in "01234501234" for order in reached(offspring, "Reinsert(Best())", bounds, list(range(6))))
+
+
+def test_nearest_neighbour_always_takes_the_nearest_unused_item(offspring):
+    distance = np.random.default_rng(1).random((30, 30))
+    for tour in offspring("Evolve(Nearest(), size=20)", es.Permutation(30, distance))[1]:
+        assert all(distance[tour[k], tour[k + 1 :]].argmin() == 0 for k in range(29))

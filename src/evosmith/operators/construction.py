@@ -64,8 +64,11 @@ class Nearest(Variation):
     left: Floats
 
     def start(self, run: Run, population: Population, batch: Batch) -> None:
-        self.choices, self.appeal = np.zeros((run.dim, 0), np.int64), np.zeros((run.dim, 0))
-        self.left = np.zeros(run.dim)
+        self.choices, self.left = nearest_items(run, 8), np.zeros(run.dim)
+        self.appeal = np.zeros(self.choices.shape)
+        for item in range(run.dim):  # So steep that the nearest unused choice is certain
+            for rank in range(self.choices.shape[1]):
+                self.appeal[item, rank] = 1e-30**rank
 
     def make(self, run: Run, population: Population, batch: Batch) -> None:
         _build(run, batch, self.choices, self.appeal, self.left)
