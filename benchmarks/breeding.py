@@ -22,6 +22,7 @@ from evosmith.engine.declaration import OPERATORS
 from evosmith.targets.algorithm import AlgorithmTarget, Trial
 
 RUNS, EVALUATIONS = 5000, 10_000
+DRIVERS = ("de/rand/1/bin", "ga/steady-state", "soma/all-to-one", "immune", "random")
 VARIED = (4, 7, 13, 16, 18, 21)
 
 
@@ -95,19 +96,17 @@ def table(ways, functions):
 
 
 def drivers():
-    """From no preset, so that the search itself is measured, on compiled problems."""
-    names = ("rastrigin", "griewank", "schwefel", "penalized-1", "ackley", "rosenbrock")
-    for driver, edits in [*((one, 0) for one in DRIVERS), *((one, 0.9) for one in DRIVERS[:2]), (DRIVERS[0], 1)]:
+    """From no preset, and without the operators that are an algorithm by themselves, so that the search is measured."""
+    operators = [n for n, one in OPERATORS.items() if Encoding.REAL in one.encodings and one.kind != "search"]
+    operators.remove("Covariance")
+    for driver, edits in [*((one, 0) for one in DRIVERS), *((one, 0.9) for one in ("de/rand/1/bin", "immune"))]:
         scores = []
-        for seed, name in enumerate(names):
+        for seed, name in enumerate(("griewank", "penalized-1", "ackley", "rosenbrock", "schwefel-1.2", "step")):
             problems = [es.problem(name, 5, instance) for instance in range(1, 11)]
-            options = {"presets": edits == 1 and ["random"], "constants": "fixed", "workers": 1, "seed": seed}
-            result = es.breed(problems, evaluations=4000, runs=2000, driver=driver, edits=edits, **options)
+            options = {"presets": False, "constants": "fixed", "workers": 1, "seed": seed, "operators": operators}
+            result = es.breed(problems, evaluations=3000, runs=2000, driver=driver, edits=edits, **options)
             scores.append(result.contenders[0].quality.mean)
-        print(f"| `{driver}` | {edits} | {np.mean(scores):.3f} |", np.round(scores, 2), flush=True)
-
-
-DRIVERS = ("ga/steady-state", "de/rand/1/bin", "soma/all-to-one", "immune", "random")
+        print(f"| `{driver}` | {edits} | {np.mean(scores):.3f} |", flush=True)
 
 
 def timing():

@@ -1,4 +1,4 @@
-"""Print the tables of docs/benchmarks-tuning.md from the kept results, and draw its plot.
+"""Print the tuning tables of docs/benchmarks.md from the kept results, and draw its plot.
 
 uv run --group bench python benchmarks/tuners/report.py
 """

@@ -95,6 +95,8 @@ class Race:
             yield from self.run(stage, dict.fromkeys(left, each))
             left.sort(key=lambda expression: -(self.score(expression) or 0.0))
             del left[(len(left) + 1) // 2 :]
+        if self.score(left[0]) is None:  # It had no rival.
+            yield from self.run(stage, {left[0]: 1})
         return left[0]
 
     def run(self, stage: str, counts: Mapping[Expression, int]) -> Job[None]:
