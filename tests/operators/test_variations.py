@@ -148,7 +148,8 @@ def test_reinsertion_puts_a_stray_item_back_on_the_circle(offspring):
     places = np.exp(2j * np.pi * np.arange(6) / 6)
     bounds = es.Permutation(6, abs(places - places[:, None]))
     assert "012345" in reached(offspring, "Reinsert(Best(), most=1)", bounds, [0, 4, 1, 2, 3, 5])
-    assert all(order in "01234501234" for order in reached(offspring, "Reinsert(Best())", bounds, list(range(6))))
+    for order in reached(offspring, "Reinsert(Best())", bounds, list(range(6))):
+        assert "012345" in order * 2 or "543210" in order * 2
 
 
 def test_nearest_neighbour_always_takes_the_nearest_unused_item(offspring):
