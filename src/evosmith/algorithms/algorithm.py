@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evosmith.algorithms.language import MAX_LENGTH, parse
+from evosmith.algorithms.language import parse
 from evosmith.algorithms.parameters import parameters_of, space_of, with_values
 from evosmith.algorithms.presets import PRESETS
 from evosmith.engine.domain import Domain
 from evosmith.engine.expression import Expression
 from evosmith.engine.kinds import Search
 from evosmith.engine.state import Encoding
-from evosmith.errors import InputError, unknown
+from evosmith.errors import InputError, located, unknown
+from evosmith.files import is_file, read_text
 from evosmith.space import Float, Int
 
 FORMAT = 1
@@ -68,7 +69,7 @@ def named_algorithm(source: "str | os.PathLike[str] | Algorithm") -> Algorithm:
         raise InputError(f"an algorithm is a preset's name, an expression or a file, not {source!r}")
     if isinstance(source, str) and source.strip().lower() in PRESETS:
         return _preset(source.strip().lower())
-    if os.path.isfile(source):  # noqa: PTH113  (Path.is_file raises on a long expression)
+    if is_file(Path(source)):
         return _load(Path(source))
     if isinstance(source, str) and re.match(r"\s*\w+\s*\(", source):
         return Algorithm(parse(source))
@@ -81,8 +82,11 @@ def algorithm_for(
     source: "str | os.PathLike[str] | Algorithm", domain: Domain, evaluations: int, constrained: bool
 ) -> Algorithm:
     """`named_algorithm`, where "auto" means the default for such a problem and budget."""
-    is_auto = isinstance(source, str) and source.strip().lower() == "auto"
-    return named_algorithm(_default(domain, evaluations, constrained) if is_auto else source)
+    return named_algorithm(_default(domain, evaluations, constrained) if is_auto(source) else source)
+
+
+def is_auto(source: object) -> bool:
+    return isinstance(source, str) and source.strip().lower() == "auto"
 
 
 def _default(domain: Domain, evaluations: int, constrained: bool) -> str:
@@ -104,13 +108,8 @@ def _preset(name: str) -> Algorithm:
 
 
 def _load(path: Path) -> Algorithm:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_LENGTH + 1)
+    with located(path):
+        text = "\n".join(read_text(path).splitlines())
         if (header := _HEADER.search(text)) and int(header[1]) > FORMAT:
             raise InputError(f"it has format {header[1]}, and this evosmith reads up to {FORMAT}; upgrade evosmith")
         return Algorithm(parse(text))
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
-    except (InputError, OSError) as error:
-        raise InputError(f"{path}: {error}") from None

@@ -45,14 +45,14 @@ def field_of(algorithms: Any, instances: Any, target: Any, evaluations: Any, max
 
 
 def _built_in_field(entrants: dict[str, Entrant], problems: Any, evaluations: Any) -> Field:
-    from evosmith.algorithms import named_algorithm  # Only now is numba needed.
+    from evosmith.algorithms import is_auto, named_algorithm  # Only now is numba needed.
     from evosmith.api.trials import trials_of
     from evosmith.targets.algorithm import AlgorithmTarget
 
     trials, targets, settings = trials_of(problems, evaluations), dict[str, Target](), {}
     for name, (source, config) in entrants.items():
         with located(name):
-            if isinstance(source, str) and source.strip().lower() == "auto":  # it depends on the problem
+            if is_auto(source):  # it depends on the problem
                 targets[name], entrants[name] = (
                     AlgorithmTarget(trials, curves=True),
                     (source, config | {ALGORITHM: "auto"}),

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from evosmith.errors import InputError, unknown
+from evosmith.errors import InputError, located, unknown
+from evosmith.files import read_bytes
 from evosmith.problems import Problem
 from evosmith.problems.discrete import MAX_CITIES, tour_problem
 
@@ -65,14 +66,9 @@ _TRIANGLES = {
 
 def read_tsplib(path: Path) -> Problem:
     """City k of the file is item k - 1 of the permutation."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MB")
-        return tour_problem(path.stem, _distances(_entries(path.read_text("utf-8-sig", errors="replace"))))
-    except OSError as error:
-        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with located(path):
+        lines = read_bytes(path, MAX_BYTES).decode("utf-8-sig", errors="replace").splitlines()
+        return tour_problem(path.stem, _distances(_entries("\n".join(lines))))
 
 
 def _entries(text: str) -> dict[str, str]:
