@@ -1,3 +1,4 @@
+import random
 import signal
 import subprocess
 import sys
@@ -139,19 +140,38 @@ def test_bad_input_is_named(call, message):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_ctrl_c_ends_a_compiled_run_that_would_take_days():
-    script = (
-        "import evosmith as es; p = es.problem('rastrigin'); es.minimize(p, evaluations=99_999)\n"
-        "print(flush=True); es.minimize(p, evaluations=10**13)"
-    )
+@pytest.mark.parametrize("problem", ["es.problem('rastrigin')", "es.problem(endless, bounds=[(0, 1)] * 2)"])
+def test_ctrl_c_ends_a_compiled_run_that_would_take_days_even_within_one_step(problem):
+    script = f"""
+import evosmith as es, numba
+@numba.njit
+def endless(x):
+    while x[0] != 0.5: x[1] = (x[1] + 0.1) % 1
+    return x[1]
+p = {problem}
+es.minimize(p, algorithm="random", evaluations=1, x0=[0.5] * p.dim)
+print(flush=True)
+es.minimize(p, algorithm="random", evaluations=10**13)
+"""
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             process.stdout.readline()
             time.sleep(0.3)
             process.send_signal(signal.SIGINT)
             assert b"KeyboardInterrupt" in process.communicate(timeout=30)[1]
+            assert process.returncode == -signal.SIGINT
         finally:
             process.kill()
+
+
+def test_a_compiled_objective_draws_from_numbas_generators_as_the_caller_seeded_them():
+    seed = numba.njit(lambda: (np.random.seed(7), random.seed(7)))
+    noise = numba.njit(lambda x: np.random.random() + random.random())
+    seed()
+    expected = [noise(np.zeros(1)) for _ in range(21)]
+    seed()
+    assert es.minimize(noise, [(0, 1)], algorithm="random", evaluations=20).fun == min(expected[:20])
+    assert noise(np.zeros(1)) == expected[20]
 
 
 def test_the_default_follows_a_constraints_edge_on_a_short_budget():

@@ -1,7 +1,6 @@
 """One run of one expression, as Python drives it."""
 
 import ctypes
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from evosmith.engine import loop
 from evosmith.engine.domain import Domain
 from evosmith.engine.expression import Expression
+from evosmith.engine.interruption import interruptibly
 from evosmith.engine.randomness import NORMALS_IN_STOCK
 from evosmith.engine.records import Memory
 from evosmith.engine.state import Encoding
@@ -18,7 +18,6 @@ from evosmith.engine.table import build
 from evosmith.errors import InputError
 
 MAX_EVALUATIONS = 10**15
-_SIGNAL_DELAY = 0.1  # Seconds between the main thread's chances to see Ctrl-C
 _NONE = np.empty(0)
 _ENCODING_NAMES = {
     Encoding.REAL: "real or integer variables",
@@ -121,17 +120,7 @@ class Runner:
         record = objective(self._memory)
         points, violations = np.empty((record.rows, self.domain.dim)), np.zeros(record.rows)
         self._memory.fill(self._loop, objective=record, points=points, violations=violations)
-        if threading.current_thread() is not threading.main_thread():
-            loop.advance(self._address)
-            return
-        while not self.done:  # Python handles a signal only between compiled calls.
-            self._loop.paused = False
-            timer = threading.Timer(_SIGNAL_DELAY, setattr, (self._loop, "paused", True))
-            timer.start()
-            try:
-                loop.advance(self._address)
-            finally:
-                timer.cancel()
+        interruptibly(lambda: loop.advance(self._address), self.cancel)
 
     def cancel(self) -> None:
         """Make `finish` return soon. Any thread may call it."""
