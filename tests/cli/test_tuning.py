@@ -46,6 +46,37 @@ def test_bad_input_exits_with_2_and_a_failing_target_with_1(run):
         assert (status, "no licence" in error, "Traceback" in error) == (1, True, False)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[compare]\na.function = "t.py:good"\nb.function = "t.py:bad"',
+        '[algorithms]\na = { target.function = "t.py:good", space.x.values = [1, 2] }\n'
+        'b = { target.function = "t.py:bad", space.y.values = [1, 2] }',
+    ],
+)
+def test_check_tries_every_algorithm(run, text):
+    Path("t.py").write_text("def good(config): return 1\ndef bad(config): raise OSError('no licence')")
+    Path("s.toml").write_text(text)
+    status, _, error = run("check", "s.toml")
+    assert (status, "no licence" in error) == (1, True)
+    Path("s.toml").write_text(text.replace("bad", "good"))
+    assert run("check", "s.toml")[1].count("cost 1.0") == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('[compare]\na.function = "t.py:f"\nb.function = "t.py:f"', "say which to compare"),
+        ('runs = 3\nproblems = [{ name = "sphere", dim = 2 }]\ngenes = 20', "runs must be"),
+    ],
+)
+def test_check_refuses_what_the_study_would(run, text, cause):
+    Path("t.py").write_text("def f(config): return {'time': 1, 'gap': 2}")
+    Path("s.toml").write_text(text)
+    status, _, error = run("check", "s.toml")
+    assert (status, cause in error) == (2, True)
+
+
 @pytest.mark.parametrize("workers", ["1", "2"])
 def test_ctrl_c_stops_a_hanging_run_and_exits_with_130(run, workers):
     Path("t.py").write_text("import time\ndef f(config):\n    print('running', flush=True)\n    time.sleep(600)")
@@ -60,7 +91,15 @@ def test_ctrl_c_stops_a_hanging_run_and_exits_with_130(run, workers):
     assert (study.returncode, "Interrupted" in summary, "Traceback" in error) == (130, True, False)
 
 
-@pytest.mark.parametrize(("arguments", "absent"), [(["--help"], "numpy"), (["tune", "s.toml"], "numba")])
+@pytest.mark.parametrize(
+    ("arguments", "absent"),
+    [
+        (["--help"], "numpy"),
+        (["init"], "numpy"),
+        (["tune", "s.toml"], "numba"),
+        (["minimize", "sphere", "--dim", "2", "--algorithm", "de/rand/1/bin"], "scipy.optimize"),
+    ],
+)
 def test_a_command_imports_only_what_it_needs(run, arguments, absent):
     Path("t.py").write_text("def f(config): return 0")
     done = subprocess.run([sys.executable, "-X", "importtime", "-m", "evosmith", *arguments], capture_output=True)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from evosmith.api.setup import as_space, list_instances, task_for
+from evosmith.api.instances import list_instances
+from evosmith.api.setup import as_space, task_for
 from evosmith.api.tuning import open_tuning
 from evosmith.errors import InputError, unknown, whole_number
 from evosmith.space import Config

@@ -9,6 +9,7 @@ from typing import Any
 
 from evosmith.algorithms import PRESETS, Algorithm, named_algorithm
 from evosmith.api.minimizing import AlgorithmSource
+from evosmith.api.rehearsal import Rehearsal
 from evosmith.api.reporting import curve_axes, instance_names, open_study
 from evosmith.api.trials import each_of, trials_of
 from evosmith.breeding import Breeder, BreedResult, Task
@@ -23,11 +24,11 @@ from evosmith.engine.runner import encoding_for
 from evosmith.errors import InputError, refuses_unknown_options, unknown, whole_number
 from evosmith.report.progress import progress_bar
 from evosmith.space import ALGORITHM
-from evosmith.study import Target, drive
+from evosmith.study import drive
 from evosmith.study.ledger import MAX_RUNS
+from evosmith.study.store import ALGORITHM_FILE
 from evosmith.targets.algorithm import AlgorithmTarget, Trial
 
-ALGORITHM_FILE = "algorithm.txt"
 MAX_GENES = 45  # An expression nests no deeper than it has genes, and the language allows 50.
 _PROBLEMS_TO_HOLD_OUT = 6
 
@@ -156,11 +157,11 @@ def prepare(
     )
 
 
-def trial_run(**arguments: Any) -> tuple[Target, list[Any], dict[str, Any], dict[str, int]]:
-    """For `check`: the target, its instances, a config to try, and the study's sizes."""
+def rehearsal(arguments: Mapping[str, Any], runs: int) -> Rehearsal:
     task = prepare(**arguments)
-    config = {ALGORITHM: str(task.pool.expression(task.pool.grammar.decode([0] * int(task.pool.grammar.shortest))))}
-    return AlgorithmTarget(task.trials), list(task.trials), config, {"operators": len(task.pool.operators)}
+    shortest = task.pool.expression(task.pool.grammar.decode([0] * int(task.pool.grammar.shortest)))
+    sizes, runs = {"operators": len(task.pool.operators)}, whole_number("runs", runs, task.fewest_runs, MAX_RUNS)
+    return Rehearsal(AlgorithmTarget(task.trials), task.trials, [{ALGORITHM: str(shortest)}], sizes, runs)
 
 
 def _with_goal(trial: Trial, goal: Any) -> Trial:

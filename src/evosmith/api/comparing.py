@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from evosmith.api.entrants import Field, field_of
+from evosmith.api.instances import instance_files
+from evosmith.api.rehearsal import Rehearsal
 from evosmith.api.reporting import instance_names, open_study, try_report
-from evosmith.api.setup import instance_files
 from evosmith.comparison import Comparer, CompareResult, Rules, Task, analyse
 from evosmith.comparison.job import doubling_looks
 from evosmith.comparison.scores import MAX_SCORES
@@ -17,8 +18,7 @@ from evosmith.errors import InputError, located, refuses_unknown_options, whole_
 from evosmith.formats.delimited import as_sheet, read_sheet
 from evosmith.formats.results_table import read_scores
 from evosmith.report.progress import progress_bar
-from evosmith.space import Config
-from evosmith.study import Target, drive
+from evosmith.study import drive
 from evosmith.study.store import open_store
 
 _SEEDS, _SEQUENTIAL_SEEDS = 30, 400
@@ -105,15 +105,12 @@ def compare(
     return result
 
 
-def trial_run(
-    arguments: Mapping[str, Any], options: Mapping[str, Any]
-) -> tuple[Target, list[Any], Config, dict[str, int], int]:
-    """For `check`: the target, its instances, a config to try, the study's sizes, and its runs."""
+def rehearsal(arguments: Mapping[str, Any], options: Mapping[str, Any]) -> Rehearsal:
     rules = Rules(options["alpha"], options["margin"], options["maximize"])
     field = field_of(**arguments, maximize=rules.maximize)
     task = _task(field, rules, options["cost"], options["seeds"], options["runs"], options["sequential"])
     sizes = {"algorithms": len(field.configs), "seeds": task.looks[-1]}
-    return field.target, field.instances, field.configs[0], sizes, task.runs
+    return Rehearsal(field.target, field.instances, field.configs, sizes, task.runs)
 
 
 def _task(field: Field, rules: Rules, cost: str | None, seeds: int | None, runs: int | None, sequential: bool) -> Task:

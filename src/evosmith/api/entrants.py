@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from evosmith.api.binding import bind, is_built_in
+from evosmith.api.instances import list_instances
 from evosmith.api.reporting import curve_axes
-from evosmith.api.setup import bind, is_built_in, list_instances
 from evosmith.comparison.scores import MAX_ALGORITHMS
 from evosmith.errors import InputError, located
 from evosmith.space import ALGORITHM, Choice, Config, Space

@@ -1,15 +1,16 @@
 """`minimize`, its ask-and-tell form, and the names that they take."""
 
+from __future__ import annotations
+
 import math
 import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import OptimizeResult
 
 from evosmith.algorithms import Algorithm, algorithm_for, named_algorithm
 from evosmith.engine.domain import Domain, domain_of
@@ -19,6 +20,9 @@ from evosmith.formats.tsplib import read_tsplib
 from evosmith.problems import Problem, named_problem, own_problem
 from evosmith.problems.own import as_costs
 from evosmith.targets.function import is_reference, load_function
+
+if TYPE_CHECKING:
+    from scipy.optimize import OptimizeResult
 
 AlgorithmSource = str | os.PathLike[str] | Algorithm
 
@@ -111,6 +115,13 @@ def minimize(
     return _result(runner)
 
 
+def plain_minimum(chosen: Problem, algorithm: AlgorithmSource, evaluations: int, seed: int | None) -> dict[str, Any]:
+    """`minimize` with a dict as its result: importing SciPy's class takes longer than most runs."""
+    runner = _runner(chosen.domain, algorithm, evaluations, seed, None, chosen.constrained)
+    chosen.solve(runner)
+    return _minimum(runner)
+
+
 class Optimizer:
     """`minimize` for those who evaluate the points themselves.
 
@@ -182,6 +193,12 @@ def _wants_to_stop(callback: Callable[[OptimizeResult], object], result: Optimiz
 
 
 def _result(runner: Runner) -> OptimizeResult:
+    from scipy.optimize import OptimizeResult
+
+    return OptimizeResult(_minimum(runner))
+
+
+def _minimum(runner: Runner) -> dict[str, Any]:
     cost, violation = runner.best_cost, runner.best_violation
     if cost == -math.inf:
         fault = "The objective gave minus infinity."
@@ -190,12 +207,12 @@ def _result(runner: Runner) -> OptimizeResult:
     else:
         fault = "" if violation <= 0 else "No feasible point was found."
     message = fault or ("The evaluations are spent." if runner.done else "Stopped before the evaluations were spent.")
-    return OptimizeResult(
-        x=runner.best_point,
-        fun=cost,
-        nfev=runner.used,
-        nit=runner.batches,
-        maxcv=max(violation, 0.0),
-        success=not fault,
-        message=message,
-    )
+    return {
+        "x": runner.best_point,
+        "fun": cost,
+        "nfev": runner.used,
+        "nit": runner.batches,
+        "maxcv": max(violation, 0.0),
+        "success": not fault,
+        "message": message,
+    }

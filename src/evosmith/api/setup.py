@@ -1,25 +1,20 @@
 """From what users give `tune` to a target, its instances and a task."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence, Set, ValuesView
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from evosmith.errors import InputError, located
-from evosmith.files import is_file
+from evosmith.api.binding import bind, is_built_in
+from evosmith.api.instances import list_instances
+from evosmith.errors import InputError
 from evosmith.formats.configspace import from_configspace, is_configspace
 from evosmith.formats.space_file import read_space
 from evosmith.space import ALGORITHM, Space
 from evosmith.study import Target
-from evosmith.study.fingerprint import file_ends
-from evosmith.targets.command import Command
-from evosmith.targets.function import FileTarget, FunctionTarget, is_reference
 from evosmith.targets.several import SeveralTargets
 from evosmith.tuning import Task, define_task
-
-MAX_INSTANCES = 10**6
 
 
 @dataclass(frozen=True)
@@ -76,46 +71,3 @@ def as_space(space: Any) -> Space:
     if is_configspace(space):
         return from_configspace(space)
     return space if isinstance(space, Space) else Space(space)
-
-
-def list_instances(instances: Any, held_out: Any = None) -> tuple[list[Any], int]:
-    """All instances, and how many at the end are held out."""
-    if instances is None and held_out is not None:
-        raise InputError("held_out needs instances to search on")
-    unseen = [] if held_out is None else _listed("held_out", held_out)
-    return ([None] if instances is None else _listed("instances", instances)) + unseen, len(unseen)
-
-
-def instance_files(instances: Sequence[Any], folder: Path) -> list[str]:
-    """A digest of each file that an instance, or a part of one, names."""
-    wholes = (one.values() if isinstance(one, Mapping) else one for one in instances)
-    parts = (part for whole in wholes for part in (whole if isinstance(whole, list | tuple | ValuesView) else [whole]))
-    names = dict.fromkeys(part for part in parts if isinstance(part, str | os.PathLike))
-    try:
-        return [file_ends(folder / name) for name in names if is_file(folder / name)]
-    except OSError as error:
-        raise InputError(f"cannot read the instance {error.filename}: {error.strerror}") from None
-
-
-def _listed(name: str, instances: Any) -> list[Any]:
-    if isinstance(instances, str | bytes | Mapping | Set) or not isinstance(instances, Iterable):
-        raise InputError(f"{name} must be a list, not a {type(instances).__name__}")
-    listed = list(islice(instances, MAX_INSTANCES + 1))
-    if not 1 <= len(listed) <= MAX_INSTANCES:
-        raise InputError(f"{name} must list from 1 to {MAX_INSTANCES:,} items; leave it out if there are none")
-    return listed
-
-
-def is_built_in(target: Any) -> bool:
-    if isinstance(target, str | os.PathLike):
-        return not is_reference(target) and not os.fspath(target).endswith(".py")
-    return type(target).__module__.startswith("evosmith.algorithms")
-
-
-def bind(target: Any, space: Space, instances: Sequence[Any], maximize: Any) -> tuple[Target, Space]:
-    if isinstance(target, Command):
-        with located("target"):
-            return target.bind(space, instances, maximize)
-    if isinstance(target, str | os.PathLike):
-        return FileTarget(os.fspath(target)), space
-    return target if isinstance(target, Target) else FunctionTarget(target), space

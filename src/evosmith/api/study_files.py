@@ -1,17 +1,17 @@
-"""The verbs on study files: `tune`, `breed`, `compare`, `check` and `init`."""
+"""The verbs on study files: `tune`, `breed`, `compare` and `check`."""
 
-import json
-from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evosmith.api.comparing import compare, trial_run
+from evosmith.api import comparing, tuning
+from evosmith.api.comparing import compare
+from evosmith.api.rehearsal import Check
 from evosmith.api.setup import prepare
 from evosmith.api.tuning import run_tuning
 from evosmith.comparison import CompareResult
-from evosmith.errors import InputError, StudyError, located
+from evosmith.comparison.scores import scores_of
+from evosmith.errors import InputError, located
 from evosmith.formats.breed_study import BreedStudy
 from evosmith.formats.compare_study import CompareStudy
 from evosmith.formats.irace.scenario import read_scenario
@@ -19,21 +19,10 @@ from evosmith.formats.loaded import LoadedStudy
 from evosmith.formats.piu_study import read_piu_study
 from evosmith.formats.toml import read_toml
 from evosmith.formats.tune_study import TuneStudy
-from evosmith.study import Request, Run
-from evosmith.study.run import make_run
 from evosmith.tuning import TuneResult
 
 if TYPE_CHECKING:
     from evosmith.breeding import BreedResult
-
-
-@dataclass(frozen=True)
-class Check:
-    """A valid study's size, and its trial run."""
-
-    sizes: dict[str, int]
-    run: Run
-    notices: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -89,27 +78,20 @@ def compare_file(file: Path, *, out: Path | None = None, progress: bool = False,
 
 
 def check_file(file: Path, program: Program = _NO_PROGRAM, runs: int | None = None) -> Check:
-    """Validate a study, and make one run on its first instance: of the default config, if any. Nothing is stored."""
+    """Validate a study, and make one run of each of its algorithms."""
     with located(file):
         study = _load(file, program, runs, TuneStudy, BreedStudy, CompareStudy)
-        given, runs = runs, runs or study.settings["runs"]
         if "algorithms" in study.arguments:
-            settings = _compare_settings(study.settings, {"runs": given})
-            target, instances, config, sizes, runs = trial_run(study.arguments, settings)
-        elif "problems" in study.arguments:
+            settings = _compare_settings(study.settings, {"runs": runs})
+            found = comparing.rehearsal(study.arguments, settings).check()
+            scores_of([found.run, *found.others], [""], settings["cost"])  # It refuses a cost that is not there.
+            return found
+        runs = runs or study.settings["runs"]
+        if "problems" in study.arguments:
             from evosmith.api import breeding
 
-            target, instances, config, sizes = breeding.trial_run(**study.arguments)
-        else:
-            setup = prepare(**study.arguments)
-            runs = setup.task.budget(runs)
-            target, instances, space = setup.target, setup.instances, setup.task.space
-            config, sizes = space.default, {"parameters": len(space)}
-        request = Request(config, 0, 1)
-        run = Run.of("check", request, make_run(target, instances, request))
-    if run.failed:
-        raise StudyError(f"{file} is valid, but a run of {run.config} failed: {run.error}")
-    return Check(sizes | {"instances": len(instances), "runs": runs}, run, study.notices)
+            return breeding.rehearsal(study.arguments, runs).check()
+        return tuning.rehearsal(prepare(**study.arguments), runs).check(study.notices)
 
 
 def _load(file: Path, program: Program, runs: int | None, *models: Any) -> LoadedStudy:
@@ -135,24 +117,3 @@ def _compare_settings(own: dict[str, Any], overrides: dict[str, Any]) -> dict[st
     """`seeds` and `runs` say the same, so either one on the command line replaces both in the file."""
     resized = overrides.get("seeds") or overrides.get("runs")
     return _settings(own | ({"seeds": None, "runs": None} if resized else {}), overrides)
-
-
-def write_starter(file: Path) -> list[Path]:
-    """Write a study that runs as it is, and its target beside it. No file is replaced."""
-    if file.suffix != ".toml":
-        raise InputError(f"a study file's name ends in .toml, such as study.toml; got {file}")
-    target, starter = file.with_name(f"{file.stem}_target.py"), files("evosmith.formats") / "starter"
-    reference = json.dumps(f"{target.name}:run", ensure_ascii=False)
-    texts = {
-        file: (starter / "study.toml").read_text("utf-8").replace('"target.py:run"', reference),
-        target: (starter / "target.py").read_text("utf-8"),
-    }
-    try:
-        if taken := [path for path in texts if path.exists()]:
-            raise InputError(f"{taken[0]} exists already; choose another name for the study")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        for path, text in texts.items():
-            path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {error.filename}: {error.strerror}") from None
-    return list(texts)

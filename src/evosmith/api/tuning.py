@@ -2,19 +2,22 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
+from evosmith.api.instances import instance_files
+from evosmith.api.rehearsal import Rehearsal
 from evosmith.api.reporting import instance_names, open_study
-from evosmith.api.setup import Setup, instance_files, prepare
-from evosmith.errors import refuses_unknown_options
+from evosmith.api.setup import Setup, prepare
+from evosmith.errors import InputError, refuses_unknown_options
 from evosmith.report.progress import progress_bar
-from evosmith.space import Parameter, Space
+from evosmith.space import ALGORITHM, Parameter, Space
 from evosmith.study import Ledger, Target, drive
 from evosmith.study.executors import count_workers
 from evosmith.targets.command import Command
+from evosmith.targets.several import SeveralTargets
 from evosmith.tuning import Task, Tuner, TuneResult
 from evosmith.tuning.budget import SMALLEST_ROUND
 from evosmith.tuning.methods import MethodSpec
@@ -133,6 +136,17 @@ def run_tuning(
         idle = f"Batches of {batch} runs keep at most {2 * batch} of the {workers} workers busy; raise batch."
         return replace(result, notices=[*result.notices, idle])
     return result
+
+
+def rehearsal(setup: Setup, runs: int | None) -> Rehearsal:
+    """The default config; or with several algorithms, that of each."""
+    space = setup.task.space
+    configs = [space.default]
+    if isinstance(setup.target, SeveralTargets):
+        for name in list(setup.target.targets)[1:]:
+            with suppress(InputError):  # the study may forbid it
+                configs.append(space.with_defaults({ALGORITHM: name}).default)
+    return Rehearsal(setup.target, setup.instances, configs, {"parameters": len(space)}, setup.task.budget(runs))
 
 
 def open_tuning(

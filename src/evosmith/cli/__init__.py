@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import typer
 
 from evosmith.cli import breeding, comparing, engine, tuning
+from evosmith.cli.options import with_groups
 from evosmith.errors import InputError, StudyError
 
 app = typer.Typer(
@@ -25,7 +26,7 @@ for command in (
     tuning.check,
     comparing.report,
 ):
-    app.command()(command)
+    app.command()(with_groups(command))
 app.command("list")(engine.list_names)
 
 

@@ -5,35 +5,29 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evosmith.cli.options import Json, Out, Runs, Scheduler, Seed, Workers
+from evosmith.cli.options import StudyOptions
 from evosmith.cli.output import conclude, results_only
 
 
 def compare(
     file: Annotated[Path, Argument(help="A .toml study, or a CSV table of results.", show_default=False)],
+    study: StudyOptions,
     seeds: Annotated[int | None, Option(help="Runs of each algorithm on each instance.", min=1)] = None,
     sequential: Annotated[bool, Option("--sequential", help="Stop as soon as every pair is decided.")] = False,
     alpha: Annotated[float | None, Option(help='The chance of any false "better". Default: 0.05.')] = None,
     margin: Annotated[float | None, Option(help='The largest difference that counts as "as good".')] = None,
     maximize: Annotated[bool, Option("--maximize", help="Higher costs are better.")] = False,
     cost: Annotated[str | None, Option(help="The cost or the column to compare.", metavar="NAME")] = None,
-    runs: Runs = None,
-    seed: Seed = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    out: Out = None,
-    json: Json = False,
 ) -> None:
     """Say which algorithm is really better, from a study or from your own results."""
     from evosmith.api.study_files import compare_file, study_folder
     from evosmith.report.comparing import print_compare_summary
 
     rules = {"sequential": sequential or None, "alpha": alpha, "margin": margin, "maximize": maximize or None}
-    running = {"seeds": seeds, "runs": runs, "seed": seed, "workers": workers, "scheduler": scheduler}
     with results_only():
-        result = compare_file(file, out=out, progress=True, cost=cost, **rules, **running)
+        result = compare_file(file, seeds=seeds, cost=cost, **study.running | rules)
     extension = "a larger --seeds" if result.history and not result.sequential else None
-    conclude(result, print_compare_summary, study_folder(file, out), json=json, extension=extension)
+    conclude(result, print_compare_summary, study_folder(file, study.out), json=study.json, extension=extension)
 
 
 def report(

@@ -26,12 +26,12 @@ def minimize(
 
     with results_only():
         chosen = minimizing.problem(problem, dim, instance, bounds)
-        result = minimizing.minimize(chosen, algorithm=algorithm, evaluations=evaluations, seed=seed)
+        result = minimizing.plain_minimum(chosen, algorithm, evaluations, seed)
     if json:
         print_json(minimum_as_json(result))
     else:
         print_minimum(chosen, result, plain_console())
-    if not result.success:
+    if not result["success"]:
         raise typer.Exit(1)
 
 

@@ -1,7 +1,11 @@
-"""The arguments that every study command takes."""
+"""The arguments that several commands take."""
 
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,3 +16,47 @@ Workers = Annotated[int | None, Option(help="Runs at once. Default: all cores fo
 Scheduler = Annotated[str | None, Option(help="A Dask scheduler whose workers make the runs.", metavar="ADDRESS")]
 Out = Annotated[Path | None, Option(help="The study's folder. Default: NAME.study beside the file.", metavar="DIR")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+
+
+@dataclass(frozen=True)
+class StudyOptions:
+    """What every study command takes. Those that are None leave the file's own."""
+
+    runs: Runs = None
+    seed: Seed = None
+    workers: Workers = None
+    scheduler: Scheduler = None
+    out: Out = None
+    json: Json = False
+
+    @property
+    def running(self) -> dict[str, Any]:
+        """As keywords for the verbs on files."""
+        return {name: value for name, value in vars(self).items() if name != "json"} | {"progress": True}
+
+
+@dataclass(frozen=True)
+class PiuOptions:
+    target: Annotated[str | None, Option(help="For a PIU file: what to run.", metavar="FILE.py:FUNCTION")] = None
+    command: Annotated[str | None, Option(help="For a PIU file: the command to run, as one argument.")] = None
+    maximize: Annotated[bool, Option("--maximize", help="For a PIU file: higher costs are better.")] = False
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each field of a dataclass parameter as an option of its own, and give the command the dataclass."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: one.annotation for name, one in own.items() if is_dataclass(one.annotation)}
+    spread = [
+        part.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name, one in own.items()
+        for part in (inspect.signature(groups[name]).parameters.values() if name in groups else [one])
+    ]
+
+    @functools.wraps(command)
+    def gathering(**given: Any) -> None:
+        gathered = {name: group(*(given.pop(one.name) for one in fields(group))) for name, group in groups.items()}
+        command(**given, **gathered)
+
+    gathering.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
+    gathering.__annotations__ = {part.name: part.annotation for part in spread}
+    return gathering

@@ -37,9 +37,8 @@ class Task:
 
 def doubling_looks(seeds: int) -> list[int]:
     """Where a sequential study may stop: at `seeds`, at half of that, and so on."""
-    return [seeds >> halvings for halvings in range(seeds.bit_length(), 0, -1) if seeds >> halvings >= _FIRST_LOOK] + [
-        seeds
-    ]
+    halved = (seeds >> halvings for halvings in range(seeds.bit_length(), 0, -1))
+    return [*(look for look in halved if look >= _FIRST_LOOK), seeds]
 
 
 def unfinished(scores: Sequence[Score], rules: Rules) -> CompareResult:

@@ -14,8 +14,8 @@ from evosmith.files import write_whole
 from evosmith.study.run import Reply, Request
 
 FORMAT = 1
-DATABASE, RESULT, REPORT = "study.sqlite", "result.json", "report.html"
-_RESULTS = (RESULT, REPORT, "algorithm.txt")
+DATABASE, RESULT, REPORT, ALGORITHM_FILE = "study.sqlite", "result.json", "report.html", "algorithm.txt"
+_RESULTS = (RESULT, REPORT, ALGORITHM_FILE)
 
 _SCHEMA = f"""
 BEGIN;
