@@ -12,6 +12,7 @@ import evosmith as es
 from evosmith.api.setup import prepare
 from evosmith.study import Request
 from evosmith.study.run import make_run
+from evosmith.study.snapshot import read_snapshot
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the programs are shell scripts")
 
@@ -170,6 +171,39 @@ def test_parallel_runs_share_no_file_and_give_the_serial_answer(tmp_path):
     results = [es.tune(command, {"n": es.Int(0, 3)}, runs=80, method="afo", maximize=True, workers=w) for w in (1, 8)]
     assert all(run.cost == run.config["n"] for run in results[1].history)
     assert json.dumps(results[0].to_json()) == json.dumps(results[1].to_json()) and results[0].best == {"n": 3}
+
+
+def echoing(folder, script, workers=4, **options):
+    """A study of a program that passes its parameter through `script`."""
+    (folder / "p.sh").write_text(script)
+    command = es.Command("sh p.sh {n}", folder=folder, **options)
+    return es.compare({"a": {"n": 1}, "b": {"n": 2}}, target=command, seeds=8, workers=workers, out=folder / "s")
+
+
+FIXED_NAME = "echo $1 > {0}; sleep 0.03; cat {0}"
+
+
+@pytest.mark.parametrize(
+    "script", [FIXED_NAME.format("t"), FIXED_NAME.format("t") + "; rm t", FIXED_NAME.format("d/t")]
+)
+def test_parallel_runs_that_write_to_their_shared_folder_are_refused_and_none_is_stored(tmp_path, script):
+    (tmp_path / "d").mkdir()
+    with pytest.raises(es.InputError, match="isolated = true"):
+        echoing(tmp_path, script)
+    assert not read_snapshot(tmp_path / "s").runs
+
+
+@pytest.mark.parametrize(
+    ("script", "options"),
+    [
+        (FIXED_NAME.format("t"), {"isolated": True}),
+        (FIXED_NAME.format("t"), {"workers": 1}),
+        ("echo $1 | tee -a log", {"isolated": False}),
+        ("mkdir cache; echo $1", {}),
+    ],
+)
+def test_runs_that_cannot_disturb_each_other_give_their_own_costs(tmp_path, script, options):
+    assert {(one.algorithm, one.cost) for one in echoing(tmp_path, script, **options).scores} == {("a", 1), ("b", 2)}
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,8 @@ def count_workers(target: Target, workers: int | None) -> int:
 
 
 def choose_executor(target: Target, instances: Sequence[Any], workers: int, scheduler: Any) -> Executor:
+    if (workers > 1 or scheduler is not None) and hasattr(target, "expect_parallel_runs"):
+        target.expect_parallel_runs()
     if scheduler is not None:
         from evosmith.study.cluster import Cluster
 

@@ -23,6 +23,7 @@ class Target(Protocol):
 
     A target with a true `outside` starts other programs, so it gets one worker by default. One with a true `cappable`
     has its time as its cost: it takes a request's `limit` as a keyword, and raises `Capped` on reaching it.
+    A method `expect_parallel_runs()` is called before the first run, if runs may overlap.
     """
 
     @property

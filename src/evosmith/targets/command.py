@@ -5,6 +5,7 @@ import shlex
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from evosmith.study.fingerprint import Source
 from evosmith.targets.costs import CostReader, Json, LastLine, Pattern, Time
 from evosmith.targets.placeholders import Group, Placeholders, as_text, instance_values
 from evosmith.targets.program import Program, find_program, preparing, scratch_folder, split_command
+from evosmith.targets.shared_folder import SharedFolder
 from evosmith.targets.xml_file import XmlFile
 
 PathLike = str | os.PathLike[str]
@@ -43,7 +45,7 @@ class Command:
     timeout: float | None = None
     exit_codes: Sequence[int] = (0,)
     files: Sequence[PathLike] = ()
-    isolated: bool = False
+    isolated: bool | None = None
     folder: PathLike = "."
 
     def bind(self, space: Space, instances: Sequence[Any], maximize: Any) -> tuple["CommandTarget", Space]:
@@ -107,6 +109,8 @@ class CommandTarget(Program):
         used = placeholders.used
         by_name = [name for name, given in (("file", file), ("output", command.output)) if given and name not in used]
         self._isolated = command.isolated or (bool(by_name) and "scratch" not in used)
+        self._may_collide = command.isolated is None and not self._isolated
+        self._shared: SharedFolder | None = None
         cwd = None if self._isolated else self.folder
         super().__init__(reader, cwd, command.timeout, command.exit_codes, command.output)
         if isinstance(command.files, str):
@@ -120,7 +124,14 @@ class CommandTarget(Program):
     def identity(self) -> Any:
         return super().identity, self._groups, self._file, self._isolated, self._files, self._sources
 
+    def expect_parallel_runs(self) -> None:
+        self._shared = SharedFolder(self.folder) if self._may_collide else None
+
     def __call__(self, config: Config, instance: Any, seed: int, limit: float | None = None) -> Cost:
+        make = partial(self._run, config, instance, seed, limit)
+        return self._shared.run(make) if self._shared else make()
+
+    def _run(self, config: Config, instance: Any, seed: int, limit: float | None) -> Cost:
         with scratch_folder() as scratch:
             values = {name: self._from_scratch(value) for name, value in instance_values(instance).items()}
             values |= {"seed": seed, "scratch": scratch, "output": scratch / (self._output or "")}

@@ -20,6 +20,7 @@ from evosmith.targets.costs import CostReader, Time, Unreadable
 from evosmith.targets.output import Output
 from evosmith.targets.process import Finished, Launcher
 
+SCRATCH_PREFIX = "evosmith-"
 _SHOWN = 800  # characters of the command, and of the end of each stream
 _SHELL_WORDS = {"|", "||", "&&", "&", ";", "<", ">", ">>", "2>", "2>&1"}
 
@@ -92,7 +93,7 @@ class Program(ABC):
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     with preparing():
-        folder = TemporaryDirectory(prefix="evosmith-", ignore_cleanup_errors=True)
+        folder = TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True)
     with folder as name:
         yield Path(name)
 

@@ -43,9 +43,15 @@ class SeveralTargets:
         return describe and describe(own_config(config))
 
     def cancel(self) -> None:
+        self._tell_all("cancel")
+
+    def expect_parallel_runs(self) -> None:
+        self._tell_all("expect_parallel_runs")
+
+    def _tell_all(self, name: str) -> None:
         for target in self.targets.values():
-            if cancel := getattr(target, "cancel", None):
-                cancel()
+            if method := getattr(target, name, None):
+                method()
 
 
 def own_config(config: Config) -> Config:
