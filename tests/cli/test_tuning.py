@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -28,6 +29,16 @@ def test_json_is_one_object_whatever_the_target_prints(run, workers):
     result = json.loads(run("tune", "s.toml", "--json", "--runs", "40", "--workers", workers, "--out", "kept")[1])
     assert {"best", "estimate", "regions", "runs"} <= result.keys()
     assert json.loads(Path("kept/result.json").read_text()) == result
+
+
+def test_any_path_and_any_name_work_in_spawned_workers_and_a_narrow_encoding(tmp_path):
+    (folder := tmp_path / "Šibenik 100% #1").mkdir()
+    (folder / "cilj č.py").write_text("def f(config): return len(config['ž'])", "utf-8")
+    (folder / "s.toml").write_text('target.function = "cilj č.py:f"\nspace."ž".values = ["aa", "č"]', "utf-8")
+    command = [sys.executable, "-m", "evosmith", "tune", folder / "s.toml", "--runs", "40", "--workers", "2"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True, text=True)
+    assert (done.returncode, r"\u010d" in done.stdout) == (0, True), done.stderr
+    assert (folder / "s.study/report.html").exists()
 
 
 def test_users_text_is_not_markup(run):

@@ -1,5 +1,6 @@
 """The command line. A command imports what it needs when it runs, so that `--help` stays quick."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -32,6 +33,8 @@ app.command("list")(engine.list_names)
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exit with 0 when done, 1 if the study failed, 2 for bad input, and 130 after Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has a code page, which lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="evosmith")
     except (InputError, StudyError) as error:

@@ -1,7 +1,7 @@
 """The commands `compare` and `report`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -23,9 +23,10 @@ def compare(
     from evosmith.api.study_files import compare_file, study_folder
     from evosmith.report.comparing import print_compare_summary
 
-    rules = {"sequential": sequential or None, "alpha": alpha, "margin": margin, "maximize": maximize or None}
+    rules: dict[str, Any] = {"alpha": alpha, "margin": margin, "cost": cost}
+    rules |= {"sequential": sequential or None, "maximize": maximize or None}  # A flag left out leaves the file's own.
     with results_only():
-        result = compare_file(file, seeds=seeds, cost=cost, **study.running | rules)
+        result = compare_file(file, seeds=seeds, **rules, **study.running)
     extension = "a larger --seeds" if result.history and not result.sequential else None
     conclude(result, print_compare_summary, study_folder(file, study.out), json=study.json, extension=extension)
 

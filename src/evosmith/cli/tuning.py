@@ -1,6 +1,5 @@
 """The commands `tune`, `init` and `check`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,6 +7,7 @@ import typer
 
 from evosmith.cli.options import File, PiuOptions, Runs, StudyOptions
 from evosmith.cli.output import conclude, results_only
+from evosmith.words import line_of
 
 
 def tune(file: File, study: StudyOptions, piu: PiuOptions) -> None:
@@ -35,7 +35,7 @@ def init(file: Annotated[Path, typer.Argument(help="The study file to write.")] 
     from evosmith.api.starter import write_starter
 
     written = " and ".join(map(str, write_starter(file)))
-    print(f"Wrote {written}. Run it with: evosmith tune {shlex.quote(str(file))}")
+    print(f"Wrote {written}. Run it with: {line_of(['evosmith', 'tune', str(file)])}")
 
 
 def check(file: File, piu: PiuOptions, runs: Runs = None) -> None:

@@ -15,9 +15,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import psutil
+
+# For Popen: a child that Ctrl-C does not reach, so that it is not mistaken for a failed run.
+APART: dict[str, Any] = {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
 
 _lock = threading.Lock()
 
@@ -58,7 +61,7 @@ def guarded(leader: int, scratch: str) -> Iterator[None]:
 
 
 def _tell(leader: int, scratch: str | None) -> None:
-    with _lock, suppress(BrokenPipeError):
+    with _lock, suppress(OSError):  # a broken pipe, which Windows calls an invalid argument
         _guard().write(json.dumps([leader, scratch]).encode() + b"\n")
 
 
@@ -66,7 +69,7 @@ def _tell(leader: int, scratch: str | None) -> None:
 def _guard() -> IO[bytes]:
     quiet = subprocess.DEVNULL
     command = [sys.executable, "-P", __file__]
-    guard = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
+    guard = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, **APART)
     atexit.register(guard.communicate)
     return cast(IO[bytes], guard.stdin)
 

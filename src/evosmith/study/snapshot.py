@@ -1,6 +1,7 @@
 """A study's folder as it is now, read without its lock, so also while the study runs."""
 
 import json
+import re
 import sqlite3
 from collections import defaultdict
 from contextlib import closing
@@ -43,7 +44,7 @@ def read_snapshot(folder: Path) -> Snapshot:
         )
     result = _result(folder / RESULT)
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        with closing(sqlite3.connect(_read_only(path), uri=True)) as connection:
             connection.execute("BEGIN")  # all reads see one moment
             stored_format(connection, path)
             store = Store(connection, folder)
@@ -53,6 +54,11 @@ def read_snapshot(folder: Path) -> Snapshot:
     if description is None:
         raise InputError(f"{folder} does not say what its study is; give the study's command again, and then this one")
     return Snapshot(description, runs, budgets[-1] if budgets else 0, result)
+
+
+def _read_only(path: Path) -> str:
+    """SQLite takes no host in a URI, so that of a Windows share goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", path.resolve().as_uri()) + "?mode=ro"
 
 
 def _result(file: Path) -> dict[str, Any] | None:

@@ -1,7 +1,6 @@
 """Any command as a target."""
 
 import os
-import shlex
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -19,6 +18,7 @@ from evosmith.targets.placeholders import Group, Placeholders, as_text, instance
 from evosmith.targets.program import Program, find_program, preparing, scratch_folder, split_command
 from evosmith.targets.shared_folder import SharedFolder
 from evosmith.targets.xml_file import XmlFile
+from evosmith.words import line_of
 
 PathLike = str | os.PathLike[str]
 
@@ -146,7 +146,7 @@ class CommandTarget(Program):
 
     def command_line(self, config: Config) -> str:
         left = {name: f"{{{name}}}" for name in self._placeholders.used - set(config)}
-        return shlex.join(self._arguments(self._groups, config, left))
+        return line_of(self._arguments(self._groups, config, left))
 
     def _arguments(self, groups: Sequence[str | Group], config: Config, values: Mapping[str, Any]) -> list[str]:
         arguments = []

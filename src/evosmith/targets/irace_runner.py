@@ -3,7 +3,6 @@
 import math
 import re
 import secrets
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from evosmith.targets.costs import CostReader, Unreadable, number
 from evosmith.targets.placeholders import as_text
 from evosmith.targets.process import Finished
 from evosmith.targets.program import Program, scratch_folder
+from evosmith.words import line_of, words_of
 
 PLACEHOLDER = re.compile(r"\{(configurationID|instanceID|seed|instance|bound|targetRunner|targetRunnerArgs)\}")
 
@@ -67,7 +67,7 @@ class IraceRunner(Program):
         return super().identity, self._words[1:], runner, self._switches, self._retries, self._bound
 
     def command_line(self, config: Config) -> str:
-        return shlex.join(self._switched(config))
+        return line_of(self._switched(config))
 
     def __call__(self, config: Config, instance: Sequence[str], seed: int, limit: float | None = None) -> Cost:
         bound = self._bound
@@ -109,4 +109,4 @@ class IraceRunner(Program):
 
     def _switched(self, config: Config) -> list[str]:
         """irace joins each switch to its value and lets a shell split the result; this splits it the same way."""
-        return [word for name, value in config.items() for word in shlex.split(self._switches[name] + as_text(value))]
+        return [word for name, value in config.items() for word in words_of(self._switches[name] + as_text(value))]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evosmith.errors import StudyError
-from evosmith.study.process_tree import end_tree, guarded, start_guard
+from evosmith.study.process_tree import APART, end_tree, guarded, start_guard
 from evosmith.study.run import Halt, RunFailed
 from evosmith.targets.output import Output
 
@@ -53,7 +53,8 @@ class Launcher:
             late.set()
             end_tree(process.pid)
 
-        timer = threading.Timer(seconds or 0, expire)  # a wait with a time-out polls, and would blur the measured time
+        # A wait with a time-out polls, and would blur the measured time.
+        timer = threading.Timer(min(seconds or 0, threading.TIMEOUT_MAX), expire)
         timer.daemon = True
         with guarded(process.pid, str(scratch)):
             self._running.add(process.pid)
@@ -81,9 +82,7 @@ class Launcher:
 def _start(arguments: Sequence[str], cwd: Path) -> subprocess.Popen[bytes]:
     pipe = subprocess.PIPE
     try:
-        return subprocess.Popen(
-            arguments, 0, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, cwd=cwd, start_new_session=True
-        )
+        return subprocess.Popen(arguments, 0, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, cwd=cwd, **APART)
     except ValueError as error:
         raise RunFailed(f"cannot pass {list(arguments)!r:.500} to a program: {error}") from None
     except OSError as error:

@@ -1,6 +1,5 @@
 """What all targets that start a program share: a scratch folder for each run, a time-out, and a failure's report."""
 
-import shlex
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -19,6 +18,7 @@ from evosmith.study.run import Capped, Halt, RunFailed
 from evosmith.targets.costs import CostReader, Time, Unreadable
 from evosmith.targets.output import Output
 from evosmith.targets.process import Finished, Launcher
+from evosmith.words import line_of, words_of
 
 SCRATCH_PREFIX = "evosmith-"
 _SHOWN = 800  # characters of the command, and of the end of each stream
@@ -71,7 +71,7 @@ class Program(ABC):
         except Unreadable as cause:
             streams = (("output", finished.stdout.text.strip()), ("error output", finished.stderr.text.strip()))
             ends = "".join(f"\nEnd of its {name}:\n{text[-_SHOWN:]}" for name, text in streams if text)
-            message = f"`{shlex.join(arguments)[:_SHOWN]}` {cause}{ends}".replace(str(scratch), "{scratch}")
+            message = f"`{line_of(arguments)[:_SHOWN]}` {cause}{ends}".replace(str(scratch), "{scratch}")
             raise RunFailed(message.encode(errors="replace").decode()) from None
 
     def _successful(self, finished: Finished, scratch: Path) -> Finished:
@@ -105,14 +105,6 @@ def preparing() -> Iterator[None]:
         yield
     except OSError as error:
         raise Halt(StudyError(f"cannot prepare a run: {error}; once that is put right, the study goes on")) from None
-
-
-def words_of(text: str) -> list[str]:
-    """Words as a shell would split them, with nothing expanded."""
-    try:
-        return shlex.split(text)
-    except ValueError as error:
-        raise InputError(f"cannot split {text[:200]!r} into arguments: {str(error).lower()}") from None
 
 
 def split_command(text: str) -> list[str]:

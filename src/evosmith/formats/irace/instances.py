@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evosmith.errors import InputError, located
 from evosmith.formats.parameter_text import content_lines
-from evosmith.targets.program import words_of
+from evosmith.words import words_of
 
 
 def read_instances(folder: Path | None, file: Path | None, listed: Sequence[str]) -> list[list[str]]:

@@ -15,8 +15,8 @@ from evosmith.formats.parameter_text import as_number, content_lines, matching, 
 from evosmith.space import Choice, Config, Float, Int, Parameter, Space
 from evosmith.space.condition import parse_bound, parse_condition
 from evosmith.targets.placeholders import as_text
-from evosmith.targets.program import words_of
 from evosmith.tuning.task import MAX_INITIAL
+from evosmith.words import words_of
 
 _DECLARATION = re.compile(
     r'(?P<name>[\w.]++)\s++"(?P<switch>[^"]*+)"\s++(?P<type>[ir],log|[ciro])\s*+'
