@@ -1,4 +1,4 @@
-"""Python sees Ctrl-C only on the main thread, and only between compiled calls. So that thread waits while others work."""
+"""Python sees Ctrl-C only on the main thread, between compiled calls. So that thread waits while another works."""
 
 import threading
 from collections.abc import Callable
