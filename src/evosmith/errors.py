@@ -21,7 +21,7 @@ class StudyError(RuntimeError):
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with the nearest right name."""
-    names = list(known)
+    names, name = list(known), name[:200] if isinstance(name, str) else name
     by_folded = {candidate.lower(): candidate for candidate in names}
     nearest = get_close_matches(str(name).lower(), by_folded, n=1, cutoff=0.5)
     if nearest:
@@ -51,7 +51,7 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
             return index(value)
     except TypeError:
         pass
-    raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+    raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r:.200}")
 
 
 def refuses_unknown_options(function: Function) -> Function:

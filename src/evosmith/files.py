@@ -20,11 +20,19 @@ def read_bytes(file: Path, limit: int = MAX_BYTES) -> bytes:
     return data
 
 
-def read_text(file: Path, limit: int = MAX_BYTES) -> str:
+def read_text(file: Path, limit: int = MAX_BYTES, *, keep_line_ends: bool = False) -> str:
+    """UTF-8 text, in which every line ends in a plain newline unless `keep_line_ends`."""
     try:
-        return read_bytes(file, limit).decode("utf-8-sig")
+        text = read_bytes(file, limit).decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise InputError(f"byte {error.start} is not UTF-8; save the file as UTF-8 text") from None
+        raise _not_text(error.object.count(b"\n", 0, error.start) + 1) from None
+    if "\0" in text:
+        raise _not_text(text.count("\n", 0, text.index("\0")) + 1)
+    return text if keep_line_ends else text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _not_text(line: int) -> InputError:
+    return InputError(f"line {line} is not UTF-8 text; save the file as plain UTF-8, not as a workbook or an archive")
 
 
 def write_whole(file: Path, data: bytes) -> None:

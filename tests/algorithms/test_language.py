@@ -59,6 +59,9 @@ def test_a_space_comes_from_the_operators():
         ("Select()", {}, "an algorithm is a search"),
         ("Evolve(__import__('os').system('true'))", {}, "only calls of operators"),
         ("Evolve(" + "Mutation(" * 60 + "Select()" + ")" * 61, {}, "nests at most 50"),
+        ("\n# mine\nEvolve(Select(),,)", {}, "line 3, column 17"),
+        ("Evolve(\n  Binomial(\n    Selct()))", {}, "^line 3: unknown operator 'Selct'"),
+        pytest.param("Evolve(Select(), size=-0x" + "f" * 9000 + ")", {}, "too large", id="huge"),
         ("missing.txt", {}, "no such algorithm file"),
     ],
 )
@@ -87,5 +90,15 @@ def test_any_text_gives_an_algorithm_or_a_clear_error(pieces):
 
 
 def test_a_file_as_people_save_it_reads_the_same(tmp_path):
-    (tmp_path / "a.txt").write_bytes("\ufeff# mine\r\n\r\n  Evolve(  # a note\r\n\tSelect(),\r\n)\r\n".encode())
-    assert es.algorithm(tmp_path / "a.txt") == es.algorithm("Evolve(Select())")
+    (tmp_path / "a.txt").write_bytes(
+        "\ufeff# mine\r\n\r\n  Evolve(  # a note\r\n\tSelect(),\xa0size=+7\r\n)\r\n".encode()
+    )
+    assert es.algorithm(tmp_path / "a.txt") == es.algorithm("Evolve(Select(), size=7)")
+
+
+def test_an_empty_file_and_a_missing_folder_are_named(tmp_path):
+    (tmp_path / "a.txt").write_text("# mine\n")
+    with pytest.raises(es.InputError, match="there is no expression"):
+        es.algorithm(tmp_path / "a.txt")
+    with pytest.raises(es.InputError, match="cannot write"):
+        es.algorithm("cmaes").save(tmp_path / "missing/a.txt")

@@ -103,6 +103,11 @@ def test_names_that_differ_only_in_letter_case_are_pointed_out():
     assert "'DE' and 'de'" in es.compare({"algorithm": ["DE", "de"], "cost": [1, 2]}).notices[-1]
 
 
+def test_a_header_of_numbers_is_pointed_out(tmp_path):
+    (tmp_path / "t.csv").write_text("1.5,2.5\n3.5,4.5\n5.5,6.5\n")
+    assert "put a header above them" in es.compare(tmp_path / "t.csv").notices[-1]
+
+
 def test_a_first_column_of_text_names_the_instances():
     assert es.compare({"name": ["f1", "f2"], "A": [1, 2], "B": [3, 4]}).instances == ["f1", "f2"]
 
@@ -153,6 +158,14 @@ PLAIN = "algorithm,seed,cost\nA,1,1.5\nA,2,1200.25\nB,1,2.5\nB,2,-3\n"
         "Results\nA;B\n1,5;2,5\n1200,25;-3\n",
         "A,B,Remarks\n1.5,2.5,checked\n1200.25,-3,\n",
         ",A,B\n0,1.5,2.5\n1,1200.25,-3\n",
+        "#,A,B\n0,1.5,2.5\n1,1200.25,-3\n",
+        "A B\n1,5 2,5\n1200,25 -3\n",
+        "# A B\n1.5 2.5\n1200.25 -3\n",
+        "# " + PLAIN,
+        '"A" "B"\n"1" 1.5 2.5\n"2" 1200.25 -3\n',
+        "```text\n| A | B |\n|---|---:|\n| 1.5 | 2.5 |\n| 1200.25 | -3 |\n```\n",
+        PLAIN.replace("B,1,", "B,1.0,").replace("B,2,", "B,02,"),
+        PLAIN.replace("B,1", "\ufeffalgorithm,seed,cost\n\x1b[32mB\x1b[0m,1"),
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(text, tmp_path):
@@ -173,6 +186,8 @@ def test_a_file_reads_the_same_however_it_was_saved(text, tmp_path):
         ("algorithm,cost\nA,1\n", "2 to 50 algorithms"),
         ("run,A,B\n1,1,2\nMean,1,2\n", "line 3, 'Mean', sums up"),
         ("", "no rows"),
+        (PLAIN.replace("A,2", '"A,2'), "line 3: a quote is not closed"),
+        ("A,B\n1 +- 2,3 +- 4\n", "B must hold one number in each cell"),
     ],
 )
 def test_a_doubtful_file_is_refused_with_the_place(text, words, tmp_path):

@@ -14,7 +14,7 @@ from evosmith.api.setup import as_space, prepare
 from evosmith.errors import InputError
 from evosmith.formats.irace.scenario import read_scenario
 from evosmith.formats.piu_study import read_piu_study
-from evosmith.formats.toml import read_toml
+from evosmith.formats.study_file import read_study
 from evosmith.formats.tune_study import TuneStudy
 
 TRIES = int(os.environ.get("EVOSMITH_FUZZ", "150"))
@@ -50,7 +50,7 @@ def load(name):
     if name in ("piu.xml", "c.xml"):
         arguments = read_piu_study(Path("piu.xml"), None, f"'{PYTHON}'", False).arguments
     elif name.endswith(".toml") or name == "t.txt":
-        arguments = read_toml(Path(name.replace("t.txt", "s.toml")), TuneStudy).arguments(Path())
+        arguments = read_study(Path(name.replace("t.txt", "s.toml")), TuneStudy).arguments(Path())
     else:
         arguments = read_scenario(Path("scenario.txt")).arguments
     return prepare(**arguments).task.space

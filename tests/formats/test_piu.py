@@ -20,7 +20,7 @@ INTEGER = '<Parametar dataType="integer" minValue="-9" maxValue="30" dubina="8" 
 REAL = '<Parametar dataType="float" minValue="-1" maxValue="3" dubina="6" start="-50"/>'
 
 
-def piu(*domains, kind="StohAlg", output="out.xml", settings='djecePoDimenziji="2"', config=""):
+def piu(*domains, kind="StohAlg", output="out.xml", settings='djecePoDimenziji="2.0"', config=""):
     definitions = "".join(f"<DefAlg {config}><Domena>{domain}</Domena></DefAlg>" for domain in domains)
     Path("p.xml").write_text(
         f'\n<?xml version="1.0"?><PIU tip="{kind}" izlazFile="{output}"><Postavke testovaPoDimenziji="4" {settings}/>'
@@ -93,7 +93,8 @@ def test_several_criteria_give_a_front():
     [
         ({"output": "p.xml"}, SPHERE, "would overwrite"),
         ({"output": "f.py"}, SPHERE, "would overwrite"),
-        ({"settings": 'alpha="0.1"'}, SPHERE, "did you mean 'alfa'"),
+        ({"settings": 'alpha="0.1"'}, SPHERE, "line 2: .*did you mean 'alfa'"),
+        ({"settings": 'djecePoDimenziji="2" dijecePoDimenziji="3"'}, SPHERE, "both spellings"),
         ({"settings": 'alfa="0,1"'}, SPHERE, "alfa: expected a number"),
         ({"settings": 'brojKriterija="2"'}, SPHERE, "brojKriterija is 2"),
         ({}, Program(), "--target"),

@@ -100,6 +100,9 @@ def test_every_weight_type_follows_its_formula(read, weight, point, expected):
         POINTS.lower().replace("\n", "\n\n").replace(" ", "\t"),
         "My cities (2nd try)\n" + POINTS.replace("SECTION", "SECTION :").replace("EOF\n", ""),
         POINTS.replace("1 0 0\n2 3 4", "2 3e0 4\n1 0 0"),
+        POINTS.replace(":", "").replace("\n", "\r"),
+        POINTS.replace("DIMENSION", "COMMENT: a long note on the\ntype of these cities\nDIMENSION"),
+        pytest.param(POINTS.replace("1 0 0", "1 0 0" + " " * 65_524), id="a number across two parts"),
     ],
 )
 def test_a_file_as_people_save_it_reads_the_same(read, text):
@@ -109,7 +112,11 @@ def test_a_file_as_people_save_it_reads_the_same(read, text):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("6.5", "6,5", "holds ',5'; write numbers with a decimal point"),
+        ("6.5", "6,5", "line 8: NODE_COORD_SECTION holds '6,5'; write numbers with a decimal point"),
+        ("2 3 4", "second city\n2 3 4", "line 7: NODE_COORD_SECTION holds 'second'"),
+        ("EOF", "4 1 1", "more numbers than the 9"),
+        ("TYPE: TSP", "EDGE_WEIGHT_TYPE: GEO", "line 4: it has EDGE_WEIGHT_TYPE twice"),
+        ("EOF", "EDGE_DATA_SECTION\n1 2\n-1", "a graph that lacks edges"),
         ("3 6.5 0\n", "", "holds 6 numbers, but its DIMENSION and layout call for 9"),
         ("2 3 4", "1 3 4", "number its cities from 1 to 3"),
         ("EUC_2D", "EUC2D", "did you mean 'EUC_2D'"),

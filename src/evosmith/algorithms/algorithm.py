@@ -22,6 +22,7 @@ FORMAT = 1
 _MANY_VARIABLES = 200
 _FEW_EVALUATIONS = 250  # For each variable
 _FEW_FLIPS = 30  # For each bit: under this, a tabu search makes too few moves
+_CALL = re.compile(r"(?:\s|#.*+)*+\w+\s*\(")
 _HEADER = re.compile(r"#\s*evosmith algorithm, format (\d{1,9})", re.IGNORECASE)
 
 
@@ -53,7 +54,10 @@ class Algorithm:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a text file that `es.algorithm` reads. It spells out every argument, so defaults may change."""
         text = f"# evosmith algorithm, format {FORMAT}\n{self.expression.text(full=True)}\n"
-        Path(path).write_text(text, encoding="utf-8")
+        try:
+            Path(path).write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from None
 
     def __str__(self) -> str:
         return str(self.expression)
@@ -71,7 +75,7 @@ def named_algorithm(source: "str | os.PathLike[str] | Algorithm") -> Algorithm:
         return _preset(source.strip().lower())
     if is_file(Path(source)):
         return _load(Path(source))
-    if isinstance(source, str) and re.match(r"\s*\w+\s*\(", source):
+    if isinstance(source, str) and _CALL.match(source):
         return Algorithm(parse(source))
     if isinstance(source, os.PathLike) or Path(source).suffix:
         raise InputError(f"{source}: there is no such algorithm file")
@@ -109,7 +113,7 @@ def _preset(name: str) -> Algorithm:
 
 def _load(path: Path) -> Algorithm:
     with located(path):
-        text = "\n".join(read_text(path).splitlines())
+        text = read_text(path)
         if (header := _HEADER.search(text)) and int(header[1]) > FORMAT:
             raise InputError(f"it has format {header[1]}, and this evosmith reads up to {FORMAT}; upgrade evosmith")
         return Algorithm(parse(text))

@@ -3,24 +3,29 @@
 import ast
 import re
 import warnings
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import evosmith.operators  # noqa: F401  (registers the built-in operators)
 from evosmith.engine.declaration import OPERATORS, arguments_of
 from evosmith.engine.expression import Expression, call
-from evosmith.errors import InputError, unknown
+from evosmith.errors import InputError, located, unknown
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 50
-_FIRST_INDENT = re.compile(r"\A((?:[ \t]*+(?:#.*+)?\n)*+)[ \t]+")  # After the comments at the top
+_PREAMBLE = re.compile(r"(?:\s|#.*+)*+")  # Blank lines, comments and the first indent
 
 
 def parse(text: str) -> Expression:
     if len(text) > MAX_LENGTH:
         raise InputError(f"an expression has at most {MAX_LENGTH:,} characters, not {len(text):,}")
+    code = text.replace("\xa0", " ").rstrip()
+    preamble, code = _PREAMBLE.match(code)[0], _PREAMBLE.sub("", code, count=1)  # type: ignore[index]
+    if not code:
+        raise InputError("there is no expression; write one such as Evolve(Differential(Select()))")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(_FIRST_INDENT.sub(r"\1", text.strip()), mode="eval").body
+            tree = ast.parse("\n" * preamble.count("\n") + code, mode="eval").body
     except SyntaxError as error:
         place = f" at line {error.lineno}, column {error.offset}" if error.lineno else ""
         raise InputError(f"malformed expression{place}: {error.msg}") from None
@@ -36,13 +41,15 @@ def _read(node: ast.expr, depth: int) -> Any:
     if depth > MAX_DEPTH:
         raise InputError(f"an expression nests at most {MAX_DEPTH} deep")
     match node:
+        case ast.Constant(int(value)) if value.bit_length() > 1024:
+            raise InputError(f"the number at line {node.lineno}, column {node.col_offset + 1} is too large")
         case ast.Constant(value):
             return value
-        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
-            return -value
-        case ast.Name(name):
-            return _call(name, [], [], depth)
-        case ast.Call(ast.Name(name), positional, keywords):
+        case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, ast.Constant(int() | float()) as number):
+            return _read(number, depth) * (-1 if isinstance(sign, ast.USub) else 1)
+        case ast.Name():
+            return _call(node, [], [], depth)
+        case ast.Call(ast.Name() as name, positional, keywords):
             return _call(name, positional, keywords, depth)
     raise InputError(
         f"malformed expression at line {node.lineno}, column {node.col_offset + 1}: "
@@ -50,7 +57,15 @@ def _read(node: ast.expr, depth: int) -> Any:
     )
 
 
-def _call(name: str, positional: list[ast.expr], keywords: list[ast.keyword], depth: int) -> Expression:
+def _call(name: ast.Name, positional: list[ast.expr], keywords: list[ast.keyword], depth: int) -> Expression:
+    with _line_of(name):
+        given = _by_name(name.id, positional, keywords)
+    values = {key: _read(value, depth + 1) for key, value in given.items()}
+    with _line_of(name):
+        return call(OPERATORS[name.id], values)
+
+
+def _by_name(name: str, positional: list[ast.expr], keywords: list[ast.keyword]) -> dict[str, ast.expr]:
     if name not in OPERATORS:
         raise unknown("operator", name, [*OPERATORS, "True", "False"])
     declared = arguments_of(OPERATORS[name])
@@ -61,4 +76,8 @@ def _call(name: str, positional: list[ast.expr], keywords: list[ast.keyword], de
         if keyword.arg in given:
             raise InputError(f"{name} is given {keyword.arg} twice")
         given[keyword.arg or "**"] = keyword.value
-    return call(OPERATORS[name], {key: _read(value, depth + 1) for key, value in given.items()})
+    return given
+
+
+def _line_of(node: ast.expr) -> AbstractContextManager[None]:
+    return located(f"line {node.lineno}") if node.lineno > 1 else nullcontext()

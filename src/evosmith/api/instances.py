@@ -8,9 +8,8 @@ from typing import Any
 
 from evosmith.errors import InputError
 from evosmith.files import is_file
+from evosmith.formats.instance_files import MAX_INSTANCES
 from evosmith.study.fingerprint import file_ends
-
-MAX_INSTANCES = 10**6
 
 
 def list_instances(instances: Any, held_out: Any = None) -> tuple[list[Any], int]:

@@ -17,7 +17,7 @@ from evosmith.formats.compare_study import CompareStudy
 from evosmith.formats.irace.scenario import read_scenario
 from evosmith.formats.loaded import LoadedStudy
 from evosmith.formats.piu_study import read_piu_study
-from evosmith.formats.toml import read_toml
+from evosmith.formats.study_file import read_study
 from evosmith.formats.tune_study import TuneStudy
 from evosmith.tuning import TuneResult
 
@@ -60,7 +60,7 @@ def breed_file(file: Path, *, out: Path | None = None, progress: bool = False, *
     from evosmith.api.breeding import breed
 
     with located(file):
-        study = read_toml(file, BreedStudy)
+        study = read_study(file, BreedStudy)
         settings = _settings(study.settings, overrides)
         return breed(**study.arguments(file.parent), **settings, out=study_folder(file, out), progress=progress)
 
@@ -71,7 +71,7 @@ def compare_file(file: Path, *, out: Path | None = None, progress: bool = False,
     if file.suffix.lower() != ".toml":
         return compare(file, out=out, **_settings({}, overrides))
     with located(file):
-        study = read_toml(file, CompareStudy)
+        study = read_study(file, CompareStudy)
         return compare(
             **study.arguments(file.parent), **_compare_settings(study.settings, overrides), out=out, progress=progress
         )
@@ -80,7 +80,7 @@ def compare_file(file: Path, *, out: Path | None = None, progress: bool = False,
 def check_file(file: Path, program: Program = _NO_PROGRAM, runs: int | None = None) -> Check:
     """Validate a study, and make one run of each of its algorithms."""
     with located(file):
-        study = _load(file, program, runs, TuneStudy, BreedStudy, CompareStudy)
+        study = _load(file, program, runs)
         if "algorithms" in study.arguments:
             settings = _compare_settings(study.settings, {"runs": runs})
             found = comparing.rehearsal(study.arguments, settings).check()
@@ -94,8 +94,8 @@ def check_file(file: Path, program: Program = _NO_PROGRAM, runs: int | None = No
         return tuning.rehearsal(prepare(**study.arguments), runs).check(study.notices)
 
 
-def _load(file: Path, program: Program, runs: int | None, *models: Any) -> LoadedStudy:
-    """A .toml file as one of `models`, a PIU .xml file, or by any other name an irace scenario."""
+def _load(file: Path, program: Program, runs: int | None, kind: type[TuneStudy] | None = None) -> LoadedStudy:
+    """A .toml file, a PIU .xml file, or by any other name an irace scenario."""
     suffix = file.suffix.lower()
     if suffix == ".xml":
         return read_piu_study(file, program.function, program.command, program.maximize)
@@ -105,7 +105,7 @@ def _load(file: Path, program: Program, runs: int | None, *models: Any) -> Loade
         raise InputError(f'a pcs file names no program; write a .toml study with space = "{file.name}" and a [target]')
     if suffix != ".toml":
         return read_scenario(file, runs)
-    study = read_toml(file, *models)
+    study = read_study(file, kind)
     return LoadedStudy(study.arguments(file.parent), study.settings)
 
 

@@ -11,10 +11,10 @@ from evosmith.api.minimizing import problem
 from evosmith.engine.runner import MAX_EVALUATIONS
 from evosmith.errors import InputError, whole_number
 from evosmith.problems import Problem
+from evosmith.problems.catalogue import MAX_PROBLEMS
 from evosmith.space import Choice, Float, Int
 from evosmith.targets.algorithm import AlgorithmTarget, Trial
 
-MAX_PROBLEMS = 10_000
 USUAL_EVALUATIONS = 10_000
 
 

@@ -6,10 +6,12 @@ from typing import Any
 from pydantic import Field
 
 from evosmith.formats.problem_table import ProblemTable, expand
-from evosmith.formats.toml import StudyTable, beside
+from evosmith.formats.study_table import StudyTable, beside
 
 
 class BreedStudy(StudyTable):
+    verb = "breed"
+
     runs: int = Field(5000, ge=1)
     problems: list[ProblemTable]
     held_out: list[ProblemTable] | None = None

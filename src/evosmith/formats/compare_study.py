@@ -4,13 +4,16 @@ from pathlib import Path
 from typing import Any
 
 from evosmith.errors import InputError, located
-from evosmith.formats.problem_table import ProblemTable, expand
+from evosmith.formats.instance_files import listed_instances
+from evosmith.formats.problem_table import ProblemTable, with_budgets
+from evosmith.formats.study_table import StudyTable, beside
 from evosmith.formats.target_table import TargetTable
-from evosmith.formats.toml import StudyTable, as_table, beside
-from evosmith.formats.tune_study import listed_instances
+from evosmith.formats.toml import as_table
 
 
 class CompareStudy(StudyTable):
+    verb = "compare"
+
     compare: dict[str, Any]
     target: TargetTable | None = None
     problems: list[ProblemTable] | None = None
@@ -30,16 +33,12 @@ class CompareStudy(StudyTable):
 
     def arguments(self, folder: Path) -> dict[str, Any]:
         """The arguments of `compare` that say what to compare. Paths are relative to `folder`."""
-        instances, evaluations = listed_instances("instances", self.instances, folder), self.evaluations
-        budgets: Any = evaluations
+        instances = listed_instances("instances", self.instances, folder)
+        budgets: Any = self.evaluations
         if self.problems is not None:
             if instances is not None:
                 raise InputError("give problems for built-in algorithms, or instances for any other target")
-            problems = expand(self.problems, folder)
-            instances, budgets = (
-                [one for _, one in problems],
-                [table.evaluations or evaluations for table, _ in problems],
-            )
+            instances, budgets = with_budgets(self.problems, self.evaluations, folder)
         algorithms = {}
         for name, entry in self.compare.items():
             with located(f"compare.{name}"):

@@ -1,13 +1,13 @@
 """Tables as people and spreadsheets save them. Read them within `located(file)`."""
 
 import csv
-import io
 import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -18,10 +18,15 @@ from evosmith.files import read_text
 from evosmith.tables.table import FORMULA_STARTS
 
 MAX_BYTES = 100 * 2**20
+MAX_LINES = 2_000_000
+MAX_CELLS = 20_000_000
 _SEPARATORS = "\t;|, "
 _SAMPLE = 200  # rows from which the separator and the header are found
+_SAMPLE_LENGTH = 4 * 2**20
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "-", "\u2013", "\u2014", "?"}
 _PLAIN = str.maketrans({"\u2212": "-", "\xa0": " ", "\u202f": " ", "\u2019": " ", "'": " "})
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|\ufeff")  # a terminal's colours; the marks of files that were joined
+_RULE = re.compile(r"(?::?-{3,}:?)++|```\w*")  # Markdown's, under a header and around a table
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1.234 or 1,234: a fraction, or over a thousand
 _WRITTEN = {
     point: re.compile(
@@ -107,21 +112,24 @@ class Sheet:
 
 def read_sheet(file: Path) -> Sheet:
     """Any usual separator; titles above the header, comments and blank rows are passed over."""
-    text = read_text(file, MAX_BYTES)
-    try:
-        separator = max(_SEPARATORS, key=lambda one: _regularity(list(islice(_rows(text, one), _SAMPLE)), one))
-        rows = list(_rows(text, separator))
-    except csv.Error as error:
-        raise InputError(f"not a CSV table: {error}; look for a quote that is not closed") from None
+    text = _INVISIBLE.sub("", read_text(file, MAX_BYTES))
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"it has more lines than the limit of {MAX_LINES:,}")
+    separator = max(_SEPARATORS, key=lambda one: _regularity(text, one))
+    rows, size = [], 0
+    for row in _rows(text, separator):
+        rows.append(row)
+        _require_few_cells(size := size + len(row[1]))
     start = _header_position([cells for _, cells in rows[:_SAMPLE]])
-    headers, body = (rows[start][1], rows[start + 1 :]) if rows else ([], [])
     body = [
         (line, cells)
-        for line, cells in body
-        if cells != headers and not (cells[0].startswith("#") and not any(cells[1:]))
+        for line, cells in rows[start + 1 :]
+        if cells != rows[start][1] and not (cells[0].startswith("#") and not any(cells[1:]))
     ]
     if not body:
         raise InputError("it has no rows under a header; expected a header such as algorithm,seed,cost and then rows")
+    headers = _names(rows[start][1], [cells for _, cells in body], separator)
+    _require_few_cells(len(headers) * len(body))
     for line, cells in body:
         if any(cells[len(headers) :]):
             raise InputError(
@@ -155,17 +163,48 @@ def _sheet(headers: Iterable[Any], rows: Sequence[Sequence[Any]], lines: Sequenc
     return Sheet(names, list(rows), lines, place)
 
 
+def _require_few_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"it has more cells than the limit of {MAX_CELLS:,}")
+
+
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    for cells in reader:
-        if any(cells := [cell.strip() for cell in cells]):
-            yield reader.line_num, cells
+    """Each row that has content, after the line on which it starts."""
+    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
+    reader, start = csv.reader(chain(lines, [""]), delimiter=separator, skipinitialspace=True), 1
+    last = text.count("\n") + (not text.endswith("\n"))
+    with suppress(csv.Error):
+        for cells in reader:
+            if cells and reader.line_num > last:  # It went on into the empty line that was added.
+                break
+            if any(cells := [cell.strip() for cell in cells]) and not _RULE.fullmatch("".join(cells)):
+                yield start, cells
+            start = reader.line_num + 1
+        else:
+            return
+    raise InputError(f"line {start}: a quote is not closed, or a cell has over {csv.field_size_limit():,} characters")
 
 
-def _regularity(rows: Sequence[tuple[int, list[str]]], separator: str) -> float:
+def _regularity(text: str, separator: str) -> float:
     """The share of rows that a separator cuts into the usual number of cells, with a handicap for doubtful ones."""
-    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
-    return max(widths.values()) / len(rows) * {",": 0.6, " ": 0.3}.get(separator, 1) if widths else 0.0
+    rows: list[list[str]] = []
+    with suppress(InputError):
+        rows.extend(cells for _, cells in islice(_rows(text[:_SAMPLE_LENGTH], separator), _SAMPLE))
+    if not (cut := [cells for cells in rows if len(cells) > 1]):
+        return 0.0
+    headless = all(any(map(_is_number, cells)) for cells in cut)  # as when it only cuts at decimal commas
+    share = max(Counter(map(len, cut)).values()) / len(rows)
+    return share * {",": 0.6, " ": 0.3}.get(separator, 1) * (0.4 if headless else 1)
+
+
+def _names(header: list[str], body: Sequence[list[str]], separator: str) -> list[str]:
+    """NumPy writes the header as a comment, and R gives its column of row numbers no name."""
+    if separator == " " and header[0] == "#" and len(header) > len(body[0]):
+        return header[1:]
+    numbered = (len(cells) == len(header) + 1 and cells[0] == str(row) for row, cells in enumerate(body, 1))
+    if separator != "," and all(numbered) and any(cells[-1] for cells in body):
+        return ["", *header]
+    return [re.sub(r"^# +(?!of )", "", header[0]), *header[1:]]
 
 
 def _header_position(rows: Sequence[list[str]]) -> int:

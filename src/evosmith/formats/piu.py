@@ -15,6 +15,7 @@ from evosmith.errors import InputError, located, unknown, whole_number
 from evosmith.files import write_whole
 from evosmith.formats.parameter_text import as_number
 from evosmith.space import Float, Int
+from evosmith.space.region import MAX_START_REGIONS
 from evosmith.space.space import MAX_PARAMETERS
 from evosmith.targets.placeholders import as_text
 from evosmith.targets.xml_file import Element, read_xml
@@ -71,10 +72,14 @@ def read_piu(file: Path) -> Piu:
     _check_names(root)
     calls = _one_of(root, "tip", ("StohAlg", "ConfigCall")) == "ConfigCall"
     settings = _only(root, "Postavke")
+    if {"dijecePoDimenziji", "djecePoDimenziji"} <= set(settings.attrib):
+        raise InputError(f"{_place(settings)} has both spellings of djecePoDimenziji; keep one")
     options = {option: _number(settings, name) for name, option in _OPTIONS.items() if name in settings.attrib}
     nodes = root.findall("DefiniraniAlgoritmi/DefAlg")
     if not nodes or root.find("Algoritam") is None:
         raise InputError("it needs an <Algoritam>, and a <DefAlg> within <DefiniraniAlgoritmi>")
+    if len(nodes) > MAX_START_REGIONS:
+        raise InputError(f"it has more of <DefAlg> than the limit of {MAX_START_REGIONS:,}")
     return Piu(
         root,
         [_method(node, options) for node in root.findall("Algoritam")],
@@ -219,7 +224,8 @@ def _text(node: Element, name: str) -> str:
 def _number(node: Element, name: str) -> float:
     text = _text(node, name)
     with located(f"{_place(node)}: {name}"):
-        return as_number(text)
+        number = as_number(text)
+    return int(number) if number == int(number) and abs(number) < 2**53 else number
 
 
 def _whole(node: Element, name: str, low: int, high: int, default: int) -> int:

@@ -1,6 +1,7 @@
 """Results that the user already has: a row for each run, or a column for each algorithm."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from unicodedata import normalize
 
@@ -12,8 +13,9 @@ from evosmith.formats.delimited import Sheet
 _ALGORITHM = ("algorithm", "method", "optimizer", "solver", "config")
 _INSTANCE = ("instance", "problem", "function", "benchmark", "dataset")
 _SEED = ("seed", "run", "repetition", "trial")
-_ROW_NAMES = ("", "index", "unnamed: 0")
+_ROW_NAMES = ("", "#", "index", "unnamed: 0")
 _SUMMARIES = ("total", "sum", "mean", "average", "avg", "median", "std", "stdev")
+_WHOLE = re.compile(r"0*([1-9][0-9]*|0)(?:[.,]0{1,2})?")
 _FAILURES = dict.fromkeys(
     ("failed", "fail", "error", "crash", "crashed", "timeout", "inf", "+inf", "-inf", "infinity", "-infinity"), math.inf
 )
@@ -35,8 +37,16 @@ def read_scores(sheet: Sheet, cost: str | None) -> tuple[list[Score], list[str]]
     if not instance and seed is None and texts[:1] == [0]:
         instance = [0]
     unused = [sheet.headers[column] for column in texts if column in rest and column not in instance]
-    scores = _wide(sheet, instance, seed, [column for column in rest if column not in texts])
-    return scores, [f"These columns hold no costs, and are not used: {', '.join(unused)}."] * bool(unused)
+    columns = [column for column in rest if column not in texts]
+    if len(columns) < 2:
+        raise InputError(
+            f"expected the columns algorithm, instance, seed and cost, or one for each algorithm, not {sheet.headers}"
+            + f"; {', '.join(unused)} must hold one number in each cell" * bool(unused)
+        )
+    notices = [f"These columns hold no costs, and are not used: {', '.join(unused)}."] * bool(unused)
+    if all(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", sheet.headers[column]) for column in columns):
+        notices.append("The first row's numbers were taken as names; if they are costs, put a header above them.")
+    return _wide(sheet, instance, seed, columns), notices
 
 
 def _long(
@@ -48,7 +58,7 @@ def _long(
     if column is None and len(rest) != 1:
         raise InputError(f"no column is named 'cost'; rename one of {others}, or name it in the option cost")
     column = rest[0] if column is None else column
-    seeds: Sequence[str | None] = [None] * len(sheet.rows) if seed is None else _filled(sheet, seed)
+    seeds: Sequence[str | None] = [None] * len(sheet.rows) if seed is None else _seeds(sheet, seed)
     keys = list(zip(_filled(sheet, algorithm), _instances(sheet, instance), seeds, strict=True))
     if seed is not None:
         _require_distinct(sheet, keys, "algorithm, instance and seed")
@@ -67,11 +77,7 @@ def _look_alikes(names: Iterable[str]) -> Iterator[str]:
 
 
 def _wide(sheet: Sheet, instance: Sequence[int], seed: int | None, columns: list[int]) -> list[Score]:
-    if len(columns) < 2:
-        raise InputError(
-            f"expected the columns algorithm, instance, seed and cost, or one for each algorithm, not {sheet.headers}"
-        )
-    seeds = list(map(str, range(1, len(sheet.rows) + 1))) if seed is None else _filled(sheet, seed)
+    seeds = list(map(str, range(1, len(sheet.rows) + 1))) if seed is None else _seeds(sheet, seed)
     keys = list(zip(_instances(sheet, instance), seeds, strict=True))
     _require_distinct(sheet, keys, "instance and seed")
     for line, key in zip(sheet.lines, keys, strict=True):
@@ -92,6 +98,11 @@ def _instances(sheet: Sheet, columns: Sequence[int]) -> list[str]:
     """Several columns, such as function and instance, name one together."""
     parts = [sheet.labels(one) if len(set(sheet.labels(one))) == 1 else _filled(sheet, one) for one in columns]
     return [" ".join(names) for names in zip(*parts, strict=True)] or [""] * len(sheet.rows)
+
+
+def _seeds(sheet: Sheet, column: int) -> list[str]:
+    """1, 01 and 1.0 are one seed, so that runs from different programs pair up."""
+    return [whole[1] if (whole := _WHOLE.fullmatch(label)) else label for label in _filled(sheet, column)]
 
 
 def _filled(sheet: Sheet, column: int) -> list[str]:

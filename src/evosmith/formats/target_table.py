@@ -6,7 +6,8 @@ from typing import Any
 from pydantic import Field
 
 from evosmith.errors import InputError, located
-from evosmith.formats.toml import Table, beside
+from evosmith.formats.study_table import beside
+from evosmith.formats.toml import Table
 from evosmith.targets.command import Command
 from evosmith.targets.ecf import Ecf
 from evosmith.targets.function import FileTarget

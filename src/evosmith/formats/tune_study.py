@@ -1,17 +1,18 @@
 """The TOML file of a tune study. docs/study-file.md is its reference."""
 
-import glob
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from evosmith.errors import InputError, located, unknown
-from evosmith.files import is_file
-from evosmith.formats.problem_table import ProblemTable, expand
+from evosmith.formats.instance_files import listed_instances
+from evosmith.formats.problem_table import ProblemTable, with_budgets
 from evosmith.formats.space_file import read_space
+from evosmith.formats.study_table import StudyTable
 from evosmith.formats.target_table import TargetTable
-from evosmith.formats.toml import StudyTable, Table, as_table
+from evosmith.formats.toml import Table, as_table
 from evosmith.space import Choice, Float, Int, Parameter, Space
+from evosmith.space.space import MAX_PARAMETERS
 
 _TYPES: dict[str, type[Parameter]] = {"float": Float, "int": Int, "choice": Choice}
 
@@ -58,9 +59,13 @@ class _SpaceOwner(Table):
             return None if self.space is None else read_space(folder / self.space)
         if not isinstance(self.space, dict):
             raise InputError(f"space must be a table of parameters or a file's name, not {self.space!r:.80}")
+        if len(self.space) > MAX_PARAMETERS:
+            raise InputError(f"space has more parameters than the limit of {MAX_PARAMETERS:,}")
         space = {}
         for name, table in self.space.items():
             with located(f"space.{name}"):
+                if isinstance(table, dict) and table and all(isinstance(inner, dict) for inner in table.values()):
+                    raise InputError(f'a name with a dot needs quotes, as in "{name}.{next(iter(table))}"')
                 space[name] = as_table(ParameterTable, table).build()
         return space
 
@@ -72,6 +77,8 @@ class AlgorithmTable(_SpaceOwner):
 
 
 class TuneStudy(StudyTable, _SpaceOwner):
+    verb = "tune"
+
     target: TargetTable | None = None
     algorithms: dict[str, AlgorithmTable] | None = None
     instances: Any = None
@@ -106,9 +113,7 @@ class TuneStudy(StudyTable, _SpaceOwner):
                 raise InputError(
                     "give problems for a built-in algorithm, or instances and held_out for any other target"
                 )
-            problems = expand(self.problems, folder)
-            arguments["instances"] = [problem for _, problem in problems]
-            arguments["evaluations"] = [table.evaluations or self.evaluations for table, _ in problems]
+            arguments["instances"], arguments["evaluations"] = with_budgets(self.problems, self.evaluations, folder)
         if self.target and (self.space is not None or self.target.algorithm) and self.algorithms is None:
             return arguments | {"space": self.build_space(folder), "target": self.target.build(folder)}
         if self.target or self.space is not None or not self.algorithms:
@@ -120,13 +125,3 @@ class TuneStudy(StudyTable, _SpaceOwner):
             with located(f"algorithms.{name}"):
                 spaces[name], targets[name] = algorithm.build_space(folder), algorithm.target.build(folder)
         return arguments | {"space": spaces, "target": targets}
-
-
-def listed_instances(name: str, given: Any, folder: Path) -> Any:
-    """A list as it is, and a pattern such as "data/*.cnf" as the files that it matches."""
-    if not isinstance(given, str):
-        return given
-    matches = sorted(glob.glob(given, root_dir=folder, recursive=True)) if "\0" not in given else []  # noqa: PTH207
-    if found := [str(folder.resolve() / match) for match in matches if is_file(folder / match)]:
-        return found
-    raise InputError(f'{name}: no file in {folder.resolve()} matches {given!r}; give a pattern like "data/*" or a list')

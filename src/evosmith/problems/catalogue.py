@@ -1,6 +1,6 @@
 """The built-in problems by name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evosmith.engine.domain import MAX_DIM, Domain, domain_of, is_pair
@@ -11,6 +11,9 @@ from evosmith.problems.classic import CLASSICS
 from evosmith.problems.instances import classic_problem
 from evosmith.problems.problem import Problem
 
+MAX_PROBLEMS = 10_000
+MAX_NUMBERS = 250_000_000  # That a study's problems hold together: 2 GB
+_VECTORS = 8  # Of a problem's bounds, solution and the like
 _CLASSIC_DIM, _BBOB_DIM, _DISCRETE_DIM = 30, 5, 100
 _NUMBERED = {f"f{classic.number}": name for name, classic in CLASSICS.items()}
 _BBOB = {f"bbob:{number}": number for number in range(1, bbob.FUNCTIONS + 1)}
@@ -41,6 +44,19 @@ def named_problem(name: str, dim: int | None = None, instance: int = 0, bounds: 
         dim = len(classic.solution)
     domain = _box((-classic.box, classic.box) if bounds is None else bounds, dim, _CLASSIC_DIM)
     return classic_problem(label(domain.dim), classic, domain, instance)
+
+
+def require_room(problems: Iterable[tuple[str | None, int | None, int]]) -> None:
+    """Refuse problems that are too many or too large together, from their names, dims and instances alone."""
+    numbers = 0
+    for count, (name, dim, instance) in enumerate(problems, 1):
+        name, size = (name or "").lower(), dim if dim and 0 < dim <= MAX_DIM else 0
+        has_matrix = name == "tsp" or name in _BBOB or (instance and _NUMBERED.get(name, name) in CLASSICS)
+        numbers += size * (_VECTORS + (size if has_matrix else 0))
+        if count > MAX_PROBLEMS:
+            raise InputError(f"more problems than the limit of {MAX_PROBLEMS:,}")
+        if count > 1 and numbers > MAX_NUMBERS:
+            raise InputError("the problems would take over 2 GB together; give fewer instances, or a lower dim")
 
 
 def _box(bounds: Any, dim: int | None, usual: int) -> Domain:

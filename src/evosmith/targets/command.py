@@ -79,7 +79,7 @@ class Command:
         if self.xml:
             return XmlFile.read(file, self.paths)
         with located(file):
-            return Template(file.name, tuple(read_text(file).splitlines(keepends=True)))
+            return Template(file.name, tuple(read_text(file, keep_line_ends=True).splitlines(keepends=True)))
 
     def groups(self) -> list[str | Group]:
         groups = split_command(self.arguments) if isinstance(self.arguments, str) else self.arguments

@@ -20,12 +20,14 @@ Place = tuple[Element, str | None]
 
 # Removed before parsing: ECF's own files have comments that XML forbids, in a legacy encoding.
 _COMMENT = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|<!--.*?(?:-->|\Z)", re.DOTALL)
+# Moved before the blank lines above it, so that all other lines keep their numbers.
+_LATE_DECLARATION = re.compile(rb"\A(?:\xef\xbb\xbf)?(\s++)(<\?xml[^>]*+>)")
 
 
 def read_xml(file: Path) -> Element:
     """The root, without comments. Call it within `located(file)`."""
     data = _COMMENT.sub(lambda found: found[1] or b"\n" * found[0].count(b"\n"), read_bytes(file))
-    return _parse(data.lstrip(b" \t\r\n"))
+    return _parse(_LATE_DECLARATION.sub(rb"\2\1", data))
 
 
 def place_at(root: Element, path: str) -> Place:
