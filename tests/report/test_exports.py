@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import shutil
+import subprocess
 
 import pytest
 from lxml import html
@@ -28,6 +30,19 @@ def test_markdown_escapes_tags_and_bars():
 def test_latex_escapes_its_special_characters():
     assert r"a\_b \& c & -1.235 \\" in TABLE.to_latex()
     assert r"\textless{}script\textgreater{}" in TABLE.to_latex()
+
+
+def test_latex_keeps_greek_letters_and_switches():
+    assert r"($\mu$+$\lambda$) $\Delta$ -{}-fast \\" in Table(["(μ+λ) Δ --fast"], []).to_latex()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_pdflatex_compiles_a_table_of_odd_names(tmp_path):
+    names = [*NAMES, *map(chr, range(128)), "Metelková čćđšž Łęcki", "(μ/\u03c1+λ) ≤ Ω", "c\u030c"]
+    Table(["name"], [[name] for name in names]).save(tmp_path / "table.tex")
+    (tmp_path / "paper.tex").write_text(r"\documentclass{article}\begin{document}\input{table}\end{document}")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, input=b"", capture_output=True)
+    assert done.returncode == 0, done.stdout
 
 
 def test_a_notebook_shows_names_as_text():

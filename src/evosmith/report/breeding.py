@@ -4,6 +4,7 @@ from rich.console import Console
 
 from evosmith.breeding import BreedResult
 from evosmith.report.terminal import interval_cells, plain_table
+from evosmith.stats import Estimate
 
 _PROBLEMS_SHOWN = 12
 
@@ -16,8 +17,7 @@ def print_breed_summary(result: BreedResult, console: Console) -> None:
     where = "unseen problems" if result.held_out else "fresh seeds"
     table = plain_table(f"on {where}", "quality", "95% interval", "runs", "bred is ahead by")
     for position, contender in enumerate(result.contenders):
-        lead, span, _ = interval_cells(contender.lead)
-        table.add_row(contender.name, *interval_cells(contender.quality), f"{lead} ({span})" if position else "")
+        table.add_row(contender.name, *interval_cells(contender.quality), _lead(contender.lead) if position else "")
     console.print(table)
     problems = plain_table("median cost (solved)", "evaluations", *(one.name for one in result.contenders))
     for row in list(zip(*(contender.problems for contender in result.contenders), strict=True))[:_PROBLEMS_SHOWN]:
@@ -29,3 +29,8 @@ def print_breed_summary(result: BreedResult, console: Console) -> None:
         problems.add_row(row[0].problem, f"{row[0].evaluations:,}", *cells)
     console.print()
     console.print(problems)
+
+
+def _lead(lead: Estimate) -> str:
+    """In two digits, so that its row fits 80 columns."""
+    return f"{lead.mean:.2g}" + ("" if lead.low is None else f" ({lead.low:.2g} to {lead.high:.2g})")

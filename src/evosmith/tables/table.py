@@ -13,16 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from evosmith.errors import InputError, missing_extra, unknown
+from evosmith.tables.latex import as_latex
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 SUFFIXES = {"csv": ".csv", "json": ".json", "markdown": ".md", "latex": ".tex"}
 ROWS_SHOWN = 200
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"{{{character}}}" for character in "[]*"}  # after \\ they would be its arguments
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
 
 
 @dataclass(frozen=True)
@@ -57,7 +52,7 @@ class Table:
         """A plain `tabular`, which needs no package."""
 
         def line(row: Iterable[Any]) -> str:
-            return " & ".join(_one_line(cell).translate(_LATEX) for cell in row) + " \\\\\n"
+            return " & ".join(as_latex(_one_line(cell)) for cell in row) + " \\\\\n"
 
         layout = "".join("r" if numeric else "l" for numeric in self._numeric())
         body = "\\hline\n".join(["", line(self.columns), "".join(map(line, self.rows)), ""])
