@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from evosmith.cli.options import StudyOptions
 from evosmith.cli.output import conclude, results_only
+from evosmith.cli.startup import quick_imports
 
 
 def compare(
@@ -19,9 +20,10 @@ def compare(
     maximize: Annotated[bool, Option("--maximize", help="Higher costs are better.")] = False,
     cost: Annotated[str | None, Option(help="The cost or the column to compare.", metavar="NAME")] = None,
 ) -> None:
-    """Say which algorithm is really better, from a study or from your own results."""
-    from evosmith.api.study_files import compare_file, study_folder
-    from evosmith.report.comparing import print_compare_summary
+    """Say which algorithm is really better. FILE is a study, or your own results."""
+    with quick_imports():
+        from evosmith.api.study_files import compare_file, study_folder
+        from evosmith.report.comparing import print_compare_summary
 
     rules: dict[str, Any] = {"alpha": alpha, "margin": margin, "cost": cost}
     rules |= {"sequential": sequential or None, "maximize": maximize or None}  # A flag left out leaves the file's own.
@@ -38,6 +40,7 @@ def report(
     ] = None,
 ) -> None:
     """Rebuild a study's report.html, also while it runs."""
-    from evosmith.api.reporting import write_report
+    with quick_imports():
+        from evosmith.api.reporting import write_report
 
     print(*write_report(folder, export or ()), sep="\n")

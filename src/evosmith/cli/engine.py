@@ -7,12 +7,13 @@ from typer import Argument, Option
 
 from evosmith.cli.options import Json
 from evosmith.cli.output import print_json, results_only
+from evosmith.cli.startup import quick_imports
 
 
 def minimize(
     problem: Annotated[str, Argument(help="A problem's name, a TSPLIB file, or FILE.py:FUNCTION.", show_default=False)],
     algorithm: Annotated[str, Option(help="A preset's name, an expression or a file.")] = "auto",
-    evaluations: Annotated[int, Option(help="The budget.", min=1)] = 10_000,
+    evaluations: Annotated[int, Option(help="The most evaluations to spend.", min=1)] = 10_000,
     dim: Annotated[int | None, Option(help="The number of variables.", min=1)] = None,
     instance: Annotated[int, Option(help="0 is the textbook form; others are shifted and rotated.", min=0)] = 0,
     bounds: Annotated[tuple[float, float] | None, Option(help="For every variable.", metavar="LOW HIGH")] = None,
@@ -20,9 +21,10 @@ def minimize(
     json: Json = False,
 ) -> None:
     """Find the least cost of a problem."""
-    from evosmith.api import minimizing
-    from evosmith.report.console import plain_console
-    from evosmith.report.minimizing import minimum_as_json, print_minimum
+    with quick_imports():
+        from evosmith.api import minimizing
+        from evosmith.report.console import plain_console
+        from evosmith.report.minimizing import minimum_as_json, print_minimum
 
     with results_only():
         chosen = minimizing.problem(problem, dim, instance, bounds)
@@ -43,9 +45,10 @@ def list_names(
     markdown: Annotated[bool, Option("--markdown", help="Print Markdown tables.")] = False,
 ) -> None:
     """Show the presets, operators and problems."""
-    from evosmith.report.catalogue import as_markdown, print_catalogue
-    from evosmith.report.console import plain_console
-    from evosmith.report.entries import entries
+    with quick_imports():
+        from evosmith.report.catalogue import as_markdown, print_catalogue
+        from evosmith.report.console import plain_console
+        from evosmith.report.entries import entries
 
     sections = entries(topic)
     if json:

@@ -7,15 +7,17 @@ import typer
 
 from evosmith.cli.options import File, PiuOptions, Runs, StudyOptions
 from evosmith.cli.output import conclude, results_only
+from evosmith.cli.startup import quick_imports
 from evosmith.words import line_of
 
 
 def tune(file: File, study: StudyOptions, piu: PiuOptions) -> None:
-    """Find a target's best settings, from a TOML study, a PIU file or an irace scenario.
+    """Find a target's best settings.
 
-    The same command resumes or reprints.
+    FILE is a TOML study, a PIU file or an irace scenario. The same command resumes or reprints.
     """
-    from evosmith.api.study_files import Program, study_folder, tune_file
+    with quick_imports():
+        from evosmith.api.study_files import Program, study_folder, tune_file
 
     with results_only():
         result = tune_file(file, Program(piu.target, piu.command, piu.maximize), **study.running)
@@ -40,7 +42,8 @@ def init(file: Annotated[Path, typer.Argument(help="The study file to write.")] 
 
 def check(file: File, piu: PiuOptions, runs: Runs = None) -> None:
     """Validate a study file and try one run of each algorithm."""
-    from evosmith.api.study_files import Program, check_file
+    with quick_imports():
+        from evosmith.api.study_files import Program, check_file
 
     with results_only():
         found = check_file(file, Program(piu.target, piu.command, piu.maximize), runs)
