@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from operator import index
 from typing import Any, TypeVar, cast
@@ -32,7 +32,14 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
 
 def missing_extra(extra: str, purpose: str) -> InputError:
     """The error for an optional dependency that is not installed. `purpose` is what needs it."""
-    return InputError(f'{purpose} needs the extra {extra!r}; in a clone of evosmith, run: pip install ".[{extra}]"')
+    from importlib.metadata import PackageNotFoundError, requires
+
+    message = f'{purpose} needs the extra {extra!r}; in a clone of evosmith, run: pip install ".[{extra}]"'
+    with suppress(PackageNotFoundError):
+        listed = (line.partition(";") for line in requires("evosmith") or ())
+        if packages := [f'"{package.strip()}"' for package, _, marker in listed if extra in marker]:
+            message += f"\nor without a clone: pip install {' '.join(packages)}"
+    return InputError(message)
 
 
 @contextmanager
