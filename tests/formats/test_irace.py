@@ -7,7 +7,8 @@ import pytest
 from evosmith.api.setup import prepare
 from evosmith.api.study_files import check_file, tune_file
 from evosmith.errors import InputError, StudyError
-from evosmith.formats.irace.parameters import read_configurations, read_parameters
+from evosmith.formats.irace.configurations import read_configurations
+from evosmith.formats.irace.parameters import read_parameters
 from evosmith.formats.irace.scenario import read_scenario
 from evosmith.study import Request
 from evosmith.study.run import make_run
@@ -97,6 +98,38 @@ def test_maxtime_is_shared_between_the_parallel_runs_unless_runs_are_given(scena
     assert (read_scenario(file).arguments["max_time"], read_scenario(file, 50).arguments["max_time"]) == (25, None)
 
 
+def test_the_budget_is_the_larger_of_maxexperiments_and_minexperiments(scenario):
+    assert read_scenario(scenario("minExperiments = 100 + 100 + 100")).settings["runs"] == 300
+
+
+def test_instances_keep_the_backslashes_of_windows_paths_and_may_be_a_sequence(scenario):
+    file = scenario('trainInstancesDir = ""\ntestInstances = 4:5', list="data\\a.cnf\xa0-t\nmy\\ b.cnf\n'c\\d e'")
+    arguments = read_scenario(file).arguments
+    assert arguments["instances"] == [["1", "data\\a.cnf", "-t"], ["2", "my b.cnf"], ["3", "c\\d e"]]
+    assert arguments["held_out"] == [["1t", "4"], ["2t", "5"]]
+
+
+def test_a_folder_of_instances_is_searched_below_without_its_hidden_files(scenario, tmp_path):
+    (tmp_path / "set [1]/sub").mkdir(parents=True)
+    for name in ("b", "sub/a", ".DS_Store"):
+        (tmp_path / "set [1]" / name).touch()
+    found = read_scenario(scenario('trainInstancesDir = "set [1]"\ntrainInstancesFile = ""')).arguments["instances"]
+    assert [path for _, path in found] == [f"{tmp_path}/set [1]/b", f"{tmp_path}/set [1]/sub/a"]
+
+
+def test_two_choices_are_equal_where_their_texts_are(scenario):
+    file = scenario(parameters='a "" c (1, 2)\nb "" c (2, 1, x)\n[forbidden]\na == b').with_name("parameters.txt")
+    pairs = {(config["a"], config["b"]) for config in sample(read_parameters(file).space)}
+    assert pairs == {(1, "2"), (1, "x"), (2, "1"), (2, "x")}
+
+
+def test_a_rule_may_add_up_many_parameters_and_take_an_absolute_value(scenario):
+    names = [f"x{number}" for number in range(60)]
+    text = "".join(f'{name} "" i (0, 1)\n' for name in names) + f"[forbidden]\nabs({' + '.join(names)} - 30) > 1"
+    space = read_parameters(scenario(parameters=text).with_name("parameters.txt")).space
+    assert {sum(config.values()) for config in sample(space)} == {29, 30, 31}
+
+
 def test_with_capping_a_limit_lowers_the_bound_and_boundmax_is_penalised(scenario):
     setup = prepare(**read_scenario(scenario("capping = TRUE; boundMax = 60; boundPar = 10", 'echo "$7"')).arguments)
     requests = [Request(setup.task.space.default, 0, 1, limit) for limit in (None, 4.2)]
@@ -117,6 +150,16 @@ def test_with_capping_a_limit_lowers_the_bound_and_boundmax_is_penalised(scenari
         ({"parameters": 'a "" i (1, b)\nb "" i (1, a)'}, "cycle"),
         ({"parameters": 'a "" i (1, 2) | ' + "!" * 99 + "TRUE"}, "deeper than 20"),
         ({"extra": 'configurationsFile = "c.txt"', "c": "mode size\nplain 30"}, "line 2: rate is active"),
+        ({"extra": 'configurationsFile = "c.txt"', "c": "mode size size\nplain 30 40"}, "line 1: .*repeats a name"),
+        ({"extra": 'configurationsFile = "c.txt"', "c": "mode,size\nplain,30"}, "spaces between the columns"),
+        (
+            {"extra": 'configurationsFile = "c.txt"', "c": "a\n1\n2 3", "parameters": 'a "" i (1, 5)'},
+            "line 3: 2 values in place of 1",
+        ),
+        ({"extra": 'execDir = "C:\\Users"\n\nseed = 1'}, "line 3: .*lone backslash"),
+        ({"extra": "\nseed = 1e999"}, "line 4: expected a number"),
+        ({"extra": 'instances = c("a", "")'}, "instances: an instance's name is empty"),
+        ({"parameters": 'a "" o (2, 10)\nb "" i (1, 20)\n[forbidden]\na > b'}, r"line 4: .*as\.numeric\(a\)"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused_by_name(scenario, options, message):

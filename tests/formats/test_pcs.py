@@ -54,11 +54,30 @@ def test_the_new_format_has_ordinals_comparisons_and_forbidden_expressions(tmp_p
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("y real [0, 1]", "cannot read"), ("x | mode == c", "unknown value"), ("n real [0, 1] [0]", "declared twice")],
+    [
+        ("y {a, b,} [a]", "spare comma"),
+        ("{mode=a", "ends in }"),
+        ("x | mode == a &&", "cannot read"),
+        ("y real [0, 1]", "cannot read"),
+        ("x | mode == c", "unknown value"),
+        ("n real [0, 1] [0]", "declared twice"),
+    ],
 )
 def test_a_bad_line_is_refused_by_its_number(tmp_path, line, message):
     with pytest.raises(InputError, match=f"p.PCS: line 7: .*{message}"):
         read(tmp_path, NEW + line)
+
+
+def test_a_value_may_hold_a_bar_and_a_bound_may_be_tiny(tmp_path):
+    assert read(tmp_path, "a {x|y, z} [x|y]\nb real [1e-300, 1] [1e-200] log").default == {"a": "x|y", "b": 1e-200}
+
+
+def test_an_inactive_parent_differs_from_every_value_as_in_configspace(tmp_path):
+    theirs = cs.ConfigurationSpace({"a": ["on", "off"], "b": [-1, "auto"], "c": (1, 3)})
+    theirs.add(cs.EqualsCondition(theirs["b"], theirs["a"], "on"), cs.NotEqualsCondition(theirs["c"], theirs["b"], -1))
+    theirs.to_yaml(tmp_path / "space.yaml")
+    for config in sample(as_space(tmp_path / "space.yaml")):
+        cs.Configuration(theirs, config)
 
 
 def test_a_configspace_object_and_its_json_give_configs_that_it_accepts(tmp_path):

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from io import StringIO
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from evosmith.files import read_text
 from evosmith.formats.parameter_text import by_order
 from evosmith.space import Choice, Float, Int, Parameter, Space
 
+MAX_BYTES = 2 * 2**20
 _SIGNS = {
     "Equals": "==",
     "NotEquals": "!=",
@@ -34,13 +37,33 @@ def read_configspace(file: Path) -> Space:
     except ImportError:
         raise missing_extra("smac", f"reading {file}") from None
     with located(file):
-        text = StringIO(read_text(file))
+        text = StringIO(read_text(file, MAX_BYTES))
         try:
-            read = ConfigurationSpace.from_json if file.suffix.lower() == ".json" else ConfigurationSpace.from_yaml
-            found = read(text)
+            if file.suffix.lower() == ".json":
+                found = ConfigurationSpace.from_json(text)
+            else:
+                _require_few_aliases(text.getvalue())
+                found = ConfigurationSpace.from_yaml(text)
+        except InputError:
+            raise
         except Exception as error:
-            raise InputError(f"ConfigSpace cannot read it: {type(error).__name__}: {error}") from None
+            raise InputError(f"ConfigSpace cannot read it: {type(error).__name__}: {error!s:.500}") from None
         return from_configspace(found)
+
+
+def _require_few_aliases(text: str) -> None:
+    """YAML's aliases can make a short file stand for billions of values."""
+    import yaml  # It comes with ConfigSpace.
+
+    @cache
+    def size(node: Any) -> int:
+        inner = chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+        return 1 if isinstance(node, yaml.ScalarNode) else 1 + sum(map(size, inner))
+
+    if (root := yaml.compose(text, yaml.SafeLoader)) is None:
+        raise InputError("it is empty")
+    if size(root) > MAX_BYTES:
+        raise InputError(f"its aliases stand for more values than the limit of {MAX_BYTES:,}")
 
 
 def from_configspace(space: Any) -> Space:
@@ -79,4 +102,6 @@ def _clause(clause: Any, parameters: Mapping[str, Parameter]) -> str:
     value, parameter = np.asarray(clause.value).item(), parameters[name]
     if isinstance(parameter, Choice) and _SIGNS[kind][0] in "<>":
         return by_order(name, parameter, _SIGNS[kind], value)
+    if kind == "NotEquals":  # ConfigSpace holds an inactive parent to differ from every value.
+        return f"(`{name}` != {value!r} or not active(`{name}`))"
     return f"`{name}` {_SIGNS[kind]} {value!r}"

@@ -7,8 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from evosmith.errors import InputError, located, unknown
-from evosmith.formats.parameter_text import as_number, by_order, content_lines, matching, require_new, typed
+from evosmith.formats.parameter_text import (
+    as_number,
+    by_order,
+    content_lines,
+    matching,
+    require_new,
+    typed,
+    written_alike,
+)
 from evosmith.space import Choice, Float, Int, Parameter, Space, Value
+from evosmith.space.condition import parse_condition
 
 _WORD = r"[^\s{}\[\]|,=<>!&()`]++"
 _DECLARATION = re.compile(
@@ -27,7 +36,7 @@ def read_pcs(file: Path) -> Space:
     clauses, conditions, forbidden = [], defaultdict(list), []
     with located(file):
         for place, line in content_lines(file):
-            if line.startswith("{") or "|" in line:
+            if line.startswith("{") or ("|" in line and not _DECLARATION.fullmatch(line)):
                 clauses.append((place, line))
             elif not _HEADING.fullmatch(line):
                 with located(place):
@@ -39,7 +48,9 @@ def read_pcs(file: Path) -> Space:
         for place, line in clauses:
             with located(place):
                 child, _, condition = map(str.strip, line.partition("|"))
-                if line.startswith("{") and line.endswith("}"):
+                if line.startswith("{"):
+                    if not line.endswith("}"):
+                        raise InputError("a forbidden clause ends in }")
                     forbidden.append(_condition(line[1:-1].strip(), parameters))
                 elif child in parameters:
                     conditions[child].append(f"({_condition(condition, parameters)})")
@@ -54,7 +65,10 @@ def _declaration(line: str) -> tuple[str, Parameter]:
         raise InputError(f"cannot read {line[:200]!r}; write `size integer [1, 100] [10] log` or `base {{a, b}} [a]`")
     kind, flags, default = (found["type"] or "").lower(), (found["flags"] or "").lower(), found["default"].strip()
     if found["values"] is not None and kind not in ("real", "integer"):
-        choice = Choice(typed([value.strip() for value in found["values"].split(",")]), ordered=kind == "ordinal")
+        texts = [value.strip() for value in found["values"].split(",")]
+        if "" in texts:
+            raise InputError("one of its values is empty; remove the spare comma")
+        choice = Choice(typed(texts), ordered=kind == "ordinal")
         return found["name"], replace(choice, default=_value(choice, default))
     bounds = (found["range"] or "").split(",")
     if len(bounds) != 2 or kind in ("categorical", "ordinal"):
@@ -74,7 +88,7 @@ def _condition(text: str, parameters: Mapping[str, Parameter]) -> str:
         else:
             raise InputError(f"cannot read {text[position:][:200]!r}; write `base in {{a, b}} && size > 3`")
         position = found.end()
-    return "".join(parts)
+    return parse_condition("".join(parts), parameters).text
 
 
 def _comparison(found: re.Match[str], parameters: Mapping[str, Parameter]) -> str:
@@ -87,6 +101,9 @@ def _comparison(found: re.Match[str], parameters: Mapping[str, Parameter]) -> st
     is_value = other not in parameters or (isinstance(kind, Choice) and matching(kind, other))
     if is_value and isinstance(kind, Choice) and kind.ordered and sign[0] in "<>":
         return by_order(name, kind, sign, _value(kind, other))
+    second = None if is_value else parameters[other]
+    if isinstance(kind, Choice) and isinstance(second, Choice) and sign[0] not in "<>":
+        return "not " * (sign == "!=") + written_alike(name, kind, other, second)
     return f"`{name}` {'==' if sign == '=' else sign} {repr(_value(kind, other)) if is_value else f'`{other}`'}"
 
 

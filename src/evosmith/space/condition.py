@@ -44,7 +44,9 @@ _FUNCTIONS: dict[str, np.ufunc] = {
     "ceil": np.ceil,
     "trunc": np.trunc,
     "round": np.rint,
+    "abs": np.absolute,
 }
+_SPELLINGS = {"true": "True", "false": "False"}  # TOML's
 
 
 def parse_condition(text: str, parameters: Mapping[str, Parameter]) -> Formula:
@@ -64,6 +66,8 @@ def _parse(text: str, parameters: Mapping[str, Parameter], read: Callable[..., N
     used: set[int] = set()
 
     def identifier(name: str) -> str:
+        if name in _SPELLINGS and name not in columns:
+            return _SPELLINGS[name]
         if name not in columns:
             raise InputError(f"{unknown('parameter', name, columns)} (a text value needs quotes)")
         used.add(columns[name])
@@ -83,9 +87,14 @@ def rename(text: str, replacement: Callable[[str], str]) -> str:
     """A condition's text with each parameter name, bare or quoted, replaced."""
 
     def replace(word: re.Match[str]) -> str:
-        called = word["bare"] in (*_FUNCTIONS, "active") and text[word.end() :].lstrip().startswith("(")
-        bare = word["bare"] and not keyword.iskeyword(word["bare"]) and not called
-        return replacement(word["quoted"] or word["bare"]) if word["quoted"] or bare else word[0]
+        name = word["quoted"] or word["bare"]
+        if not name or (word["bare"] and keyword.iskeyword(name)):
+            return word[0]
+        if word["bare"] and text[word.end() :].lstrip().startswith("("):
+            if name not in (*_FUNCTIONS, "active"):
+                raise unknown("function", name, [*_FUNCTIONS, "active"])
+            return name
+        return replacement(name)
 
     return _WORD.sub(replace, text)
 
@@ -123,7 +132,7 @@ class _Reader:
         if isinstance(op, ast.In | ast.NotIn):
             if not isinstance(right, ast.List | ast.Tuple | ast.Set) or not right.elts:
                 raise InputError("`in` takes a list of values, such as ['a', 'b']")
-            found = Operation(np.maximum, tuple(self.comparison(left, ast.Eq(), one, nesting) for one in right.elts))
+            found = self.membership(left, right.elts, nesting)
             return found if isinstance(op, ast.In) else _negation(found)
         if type(op) not in _COMPARISONS:
             raise InputError("compare with ==, !=, <, <=, >, >= or in")
@@ -136,10 +145,19 @@ class _Reader:
                 return Operation(_COMPARISONS[type(op)], pair if side is left else pair[::-1])
         return Operation(_COMPARISONS[type(op)], (self.number(left, nesting), self.number(right, nesting)))
 
+    def membership(self, left: ast.expr, listed: list[ast.expr], nesting: int) -> Node:
+        """A Choice among literals takes one look-up, however long the list."""
+        choice, values = self.choice(left), list(map(_literal, listed))
+        if choice and ... not in values:
+            codes = set(map(choice.code, values))
+            table = tuple(float(code in codes) for code in range(len(choice.values)))
+            return Operation(np.equal, (Reference(_column(left), table), 1.0))
+        return Operation(np.maximum, tuple(self.comparison(left, ast.Eq(), one, nesting) for one in listed))
+
     def position(self, node: ast.expr, choice: Choice) -> Node | None:
         """Where a literal, or the value of another Choice, stands among the values of `choice`."""
-        if isinstance(node, ast.Constant):
-            return float(choice.code(node.value))
+        if (value := _literal(node)) is not ...:
+            return float(choice.code(value))
         if other := self.choice(node):
             table = (choice.values.index(value) if value in choice.values else -1 for value in other.values)
             return Reference(_column(node), tuple(table))
@@ -152,6 +170,8 @@ class _Reader:
                 return float(value)
             case ast.UnaryOp(ast.USub(), operand):
                 return Operation(np.subtract, (0.0, self.number(operand, nesting)))
+            case ast.BinOp(op=ast.Add()):
+                return Operation(np.add, tuple(self.number(term, nesting) for term in _terms(node)))
             case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
                 return Operation(_ARITHMETIC[type(op)], (self.number(left, nesting), self.number(right, nesting)))
             case ast.Call(ast.Name(called), [first, *others], []) if called in _FUNCTIONS:
@@ -175,6 +195,25 @@ class _Reader:
 
 def _column(name: Any) -> int:
     return int(name.id[1:])
+
+
+def _literal(node: ast.expr) -> Any:
+    """Its value, or `...` if it has none by itself."""
+    match node:
+        case ast.Constant(value):
+            return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
+            return -value
+    return ...
+
+
+def _terms(node: ast.expr) -> list[ast.expr]:
+    """Those of a sum, so that a long one does not count as deep."""
+    terms = []
+    while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        terms.append(node.right)
+        node = node.left
+    return [node, *reversed(terms)]
 
 
 def _numeric(choice: Choice) -> bool:

@@ -72,7 +72,8 @@ def _span(node: Node, intervals: Sequence[Interval]) -> Interval:
         return node, node
     spans = [_span(operand, intervals) for operand in node.operands]
     if node.function.nin == 1:
-        return float(node.function(spans[0][0])), float(node.function(spans[0][1]))
+        values = node.function(np.array([*spans[0], np.clip(0, *spans[0])], dtype=float))
+        return float(values.min()), float(values.max())
     return reduce(lambda left, right: _combined(node.function, left, right), spans)
 
 

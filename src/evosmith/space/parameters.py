@@ -6,13 +6,14 @@ In arrays every value is one float, its *code*: a number stands for itself, a ch
 import math
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from itertools import pairwise
 from numbers import Real
 from typing import Any, ClassVar, cast
 
 import numpy as np
 
-from evosmith.errors import InputError, unknown, whole_number
+from evosmith.errors import InputError, located, unknown, whole_number
 
 Value = float | int | str | bool | None
 Config = dict[str, Any]
@@ -37,8 +38,7 @@ class _Number:
     at_most: str | None = None
 
     def __post_init__(self) -> None:
-        place = f"{type(self).__name__}({self.low!r}, {self.high!r})"
-        try:
+        with located(f"{type(self).__name__}({self.low!r:.100}, {self.high!r:.100})"):
             for bound in ("low", "high"):
                 object.__setattr__(self, bound, self._checked(bound, getattr(self, bound)))
             if self.low > self.high:
@@ -51,8 +51,6 @@ class _Number:
                     object.__setattr__(self, name, self.value(self.code(getattr(self, name), name)))
             if self.depth is not None:
                 whole_number("depth", self.depth, 0, 1000)
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from None
 
     def _check_digits(self) -> None:
         """Only a Float has them."""
@@ -142,7 +140,9 @@ class Int(_Number):
     digits: ClassVar[int] = 0
 
     def _checked(self, name: str, value: Any) -> int:
-        whole = int(value) if isinstance(value, float) and value.is_integer() else value
+        if isinstance(value, float) and not value.is_integer():
+            raise InputError(f"{name} must be a whole number, not {value!r}")
+        whole = int(value) if isinstance(value, float) else value
         return whole_number(name, whole, -_LARGEST_INT, _LARGEST_INT)
 
     def value(self, code: float) -> int:
@@ -187,8 +187,8 @@ class Choice:
         if not hasattr(self.values, "__len__") or not 1 <= len(self.values) <= MAX_VALUES:
             raise InputError(f"Choice takes a list of 1 to {MAX_VALUES:,} values")
         object.__setattr__(self, "values", tuple(map(_plain, self.values)))
-        if len({_key(value) for value in self.values}) < len(self.values):
-            raise InputError(f"Choice({list(self.values)!r}) repeats a value; list each once")
+        if len(self._positions) < len(self.values):
+            raise InputError(f"Choice({list(self.values)!r:.200}) repeats a value; list each once")
         for name in ("default", "start"):
             if getattr(self, name) is not ...:
                 object.__setattr__(self, name, self.value(self.code(getattr(self, name), name)))
@@ -211,9 +211,13 @@ class Choice:
 
     def code(self, value: Any, name: str = "value") -> float:
         try:
-            return [_key(known) for known in self.values].index(_key(_plain(value)))
-        except ValueError:
+            return self._positions[_key(_plain(value))]
+        except (KeyError, InputError):
             raise unknown(name, value, map(str, self.values)) from None
+
+    @cached_property
+    def _positions(self) -> dict[tuple[bool, Value], int]:
+        return {_key(value): position for position, value in enumerate(self.values)}
 
     def value(self, code: float) -> Value:
         return self.values[int(code)]

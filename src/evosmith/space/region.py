@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from evosmith.errors import InputError
+from evosmith.errors import InputError, located
 from evosmith.space.parameters import Choice, Float, Int, Interval
 from evosmith.space.space import Space
 
@@ -52,10 +53,9 @@ class Region:
         regions = [cls.whole(space)]
         for name, extent in box.items():
             column = space.column(name)
-            try:
-                regions = [part for region in regions for part in region._narrowed(column, extent)]
-            except InputError as error:
-                raise InputError(f"parameter {name!r}: {error}") from None
+            with located(f"parameter {name!r}"):
+                parts = (part for region in regions for part in region._narrowed(column, extent))
+                regions = list(islice(parts, MAX_START_REGIONS + 1))
             if len(regions) > MAX_START_REGIONS:
                 raise InputError(f"its choices make more than {MAX_START_REGIONS:,} regions; list fewer values")
         return regions

@@ -13,6 +13,7 @@ from evosmith.space.formula import Formula
 from evosmith.space.parameters import Choice, Config, Float, Int, Parameter
 
 MAX_PARAMETERS = 1000
+MAX_RULES = 10_000
 ALGORITHM = "algorithm"
 _BOUNDS = ("at_least", "at_most")
 _TRIES = 2000
@@ -53,7 +54,9 @@ class Space:
         self._conditions = self._formulas("when", parse_condition)
         self._least, self._most = (self._formulas(bound, parse_bound) for bound in _BOUNDS)
         with located("forbidden"):
-            rules = [forbidden] if isinstance(forbidden, str) else forbidden
+            rules = [forbidden] if isinstance(forbidden, str) else list(forbidden)
+            if len(rules) > MAX_RULES:
+                raise InputError(f"more rules than the limit of {MAX_RULES:,}")
             self._rules = [parse_condition(rule, parameters) for rule in rules]
         self.order = self._dependency_order()
         self._dependent = {*self._least, *self._most}
@@ -70,12 +73,11 @@ class Space:
         forbidden = []
         for algorithm, space in spaces.items():
             for name, parameter in space.parameters.items():
-                bounds: dict[str, Any] = {
-                    bound: _within(algorithm, text) for bound in _BOUNDS if (text := getattr(parameter, bound, None))
-                }
-                when = _only_for(algorithm, parameter.when)
+                texts = {bound: text for bound in _BOUNDS if (text := getattr(parameter, bound, None))}
+                bounds: dict[str, Any] = {bound: _within(algorithm, space.names, text) for bound, text in texts.items()}
+                when = _only_for(algorithm, space.names, parameter.when)
                 parameters[f"{algorithm}.{name}"] = replace(parameter, when=when, **bounds)
-            forbidden += [_only_for(algorithm, rule) for rule in space.rules]
+            forbidden += [_only_for(algorithm, space.names, rule) for rule in space.rules]
         return cls(parameters, forbidden)
 
     def __len__(self) -> int:
@@ -239,13 +241,13 @@ class Space:
             raise InputError(f"the conditions and bounds form a cycle, {cycle}; remove one of them") from None
 
 
-def _only_for(algorithm: str, condition: str | None) -> str:
+def _only_for(algorithm: str, names: Sequence[str], condition: str | None) -> str:
     chosen = f"{ALGORITHM} == {algorithm!r}"
-    return chosen if condition is None else f"{chosen} and ({_within(algorithm, condition)})"
+    return chosen if condition is None else f"{chosen} and ({_within(algorithm, names, condition)})"
 
 
-def _within(algorithm: str, text: str) -> str:
-    return rename(text, lambda name: f"`{algorithm}.{name}`")
+def _within(algorithm: str, names: Sequence[str], text: str) -> str:
+    return rename(text, lambda name: f"`{algorithm}.{name}`" if name in names else name)
 
 
 def _defaulted(parameters: Mapping[str, Parameter], config: Mapping[str, Any]) -> dict[str, Parameter]:

@@ -184,7 +184,7 @@ def open_ledger(
         if not store.has_success():
             store.clear()
             store.put_note("fingerprint", parts)
-        stored, state = store.note("fingerprint"), set(store.note("state") or ())
+        stored, state = store.note("fingerprint") or {}, set(store.note("state") or ())
         if changed := [name for name in stored | parts if name not in state and stored.get(name) != parts.get(name)]:
             raise InputError(
                 f"{out} holds a study that differs in: {', '.join(changed[:10])}. "

@@ -27,6 +27,18 @@ COMMIT;
 """
 
 
+class _Damaged(sqlite3.DatabaseError):
+    """SQLite keeps no checksums, so it hands a damaged text over as it is."""
+
+
+@contextmanager
+def _intact() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, LookupError):
+        raise _Damaged("one of its records is damaged") from None
+
+
 class Store:
     """Batches as they were planned, runs by their position in the plan, and named JSON notes.
 
@@ -39,7 +51,8 @@ class Store:
 
     def note(self, name: str) -> Any:
         row = self._sql.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
-        return None if row is None else json.loads(row[0])
+        with _intact():
+            return None if row is None else json.loads(row[0])
 
     def put_note(self, name: str, value: Any) -> None:
         with self._sql:
@@ -49,8 +62,9 @@ class Store:
         row = self._sql.execute("SELECT stage, configs, requests FROM batches WHERE number = ?", (number,)).fetchone()
         if row is None:
             return None
-        configs = json.loads(row[1])
-        return row[0], [Request(configs[config], *rest) for config, *rest in json.loads(row[2])]
+        with _intact():
+            configs = json.loads(row[1])
+            return row[0], [Request(configs[config], *rest) for config, *rest in json.loads(row[2])]
 
     def latest_stage_start(self) -> int:
         """The number of the batch from which on the stage has stayed the same."""
@@ -73,10 +87,11 @@ class Store:
         rows = self._sql.execute(
             "SELECT * FROM runs WHERE position >= ? AND position < ?", (positions.start, positions.stop)
         )
-        return {
-            position: Reply(json.loads(cost) if isinstance(cost, str) else cost, *rest)
-            for position, cost, *rest in rows
-        }
+        with _intact():
+            return {
+                position: Reply(json.loads(cost) if isinstance(cost, str) else cost, *rest)
+                for position, cost, *rest in rows
+            }
 
     def put_replies(self, replies: Sequence[tuple[int, Reply]]) -> None:
         rows = [
@@ -117,6 +132,8 @@ def open_store(folder: Path | None) -> Iterator[Store]:
             raise InputError(f"cannot keep a study in {folder}: {error}; choose another folder") from None
         try:
             yield Store(connection, folder)
+        except _Damaged as error:
+            raise InputError(f"{path}: {error}; restore it from a copy, or choose another folder") from None
         except sqlite3.Error as error:
             raise StudyError(
                 f"{path}: {error}. If the disk is full, make room: the stored runs are whole, and the same command "
@@ -134,13 +151,16 @@ def stored_format(connection: sqlite3.Connection, path: Path | str) -> int:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version not in (0, FORMAT):
         raise InputError(f"{path} has format {version}, and this evosmith reads {FORMAT}; use the one that wrote it")
-    if version == 0 and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+    tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    if tables and not (version and tables >= {"notes", "batches", "runs"}):
         raise InputError(f"{path} is another program's database; choose another folder")
     return version
 
 
 def _prepare(connection: sqlite3.Connection, path: Path | str) -> None:
     version = stored_format(connection, path)
+    if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise _Damaged("its database is damaged")
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = NORMAL")  # a killed process loses nothing; a power cut, the last runs
     if version == 0:

@@ -5,6 +5,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,7 @@ REFUSED = {
 }
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": operator.pow}
+MAX_BYTES = 2**20
 _LONGEST = 10_000
 
 
@@ -82,7 +84,7 @@ def read_options(file: Path) -> Options:
     """Call it within `located(file)`. Names that start with a dot are the user's own variables."""
     values: dict[str, Any] = {"T": True, "F": False}
     known = [*HONOURED, *OF_RACING, *REFUSED]
-    text = read_text(file).replace("\r\n", "\n").replace("\r", "\n")
+    text = read_text(file, MAX_BYTES)
     for name in ("targetRunner", *REFUSED):
         if re.search(rf"^[ \t]*{name}\s*(=|<-)\s*function\b", text, re.MULTILINE):
             raise InputError(f"{name} cannot be honoured as an R function; {REFUSED.get(name, 'name a program')}")
@@ -107,11 +109,16 @@ def _value(node: Any, variables: dict[str, Any]) -> Any:
         return node
     arguments = [_value(argument, variables) for argument in node.arguments]
     if all(isinstance(argument, str | int | float) for argument in arguments):
+        texts = list(map(as_text, arguments))
+        if sum(map(len, texts)) > (limit := MAX_BYTES if node.function == "c" else _LONGEST):
+            raise InputError(f"its value is longer than the limit of {limit:,} characters")
         if node.function == "c":
             return arguments
-        joined = ("/" if node.function == "file.path" else "").join(map(as_text, arguments))
-        if node.function in ("file.path", "paste0") and len(joined) <= _LONGEST:
-            return joined
+        if node.function in ("file.path", "paste0"):
+            return ("/" if node.function == "file.path" else "").join(texts)
         with suppress(ArithmeticError, TypeError, ValueError, KeyError):
-            return float(_ARITHMETIC[node.function](*map(float, arguments)))
-    raise InputError(f"cannot work out {node.function}: R code is not run, so write the value itself")
+            if node.function == ":" and 0 <= arguments[1] - arguments[0] < _LONGEST:
+                return list(range(arguments[0], arguments[1] + 1))
+            numbers = [0.0] * (len(arguments) == 1) + list(map(float, arguments))
+            return float(reduce(_ARITHMETIC[node.function], numbers))
+    raise InputError(f"cannot work out {node.function!r}: R code is not run, so write the value itself")

@@ -1,4 +1,4 @@
-"""irace's parameter file, and its table of initial configurations."""
+"""irace's parameter file."""
 
 import math
 import re
@@ -11,11 +11,10 @@ from typing import Any, NamedTuple
 from evosmith.errors import InputError, located, unknown, whole_number
 from evosmith.formats.irace.conditions import arithmetic, condition, names_in
 from evosmith.formats.irace.syntax import parse_list
-from evosmith.formats.parameter_text import as_number, content_lines, matching, require_new, typed
-from evosmith.space import Choice, Config, Float, Int, Parameter, Space
+from evosmith.formats.parameter_text import content_lines, require_new, typed
+from evosmith.space import Choice, Float, Int, Parameter, Space
 from evosmith.space.condition import parse_bound, parse_condition
 from evosmith.targets.placeholders import as_text
-from evosmith.tuning.task import MAX_INITIAL
 from evosmith.words import words_of
 
 _DECLARATION = re.compile(
@@ -75,41 +74,6 @@ def require_splittable(parameters: Parameters) -> None:
         for value in kind.values if isinstance(kind, Choice) else [0]:
             with located(f"parameter {name!r}"):
                 words_of(parameters.switches[name] + as_text(value))
-
-
-def read_configurations(file: Path, space: Space) -> list[Config]:
-    """A header of names, and a row for each config with NA where a parameter is inactive."""
-    header: list[str] = []
-    configs: list[Config] = []
-    with located(file):
-        for place, line in content_lines(file):
-            with located(place):
-                if not header:
-                    header = [space.names[space.column(name)] for name in words_of(line)]
-                elif len(configs) == MAX_INITIAL:
-                    raise InputError(f"more configs than the limit of {MAX_INITIAL:,}")
-                else:
-                    configs.append(_configuration(header, words_of(line), space))
-        if not configs:
-            raise InputError("it lists no configs; write a header of names, and a row for each config")
-    return configs
-
-
-def _configuration(header: list[str], row: list[str], space: Space) -> Config:
-    if len(row) - len(header) not in (0, 1):  # R may have written a row's name first
-        raise InputError(f"{len(row)} values for the header's {len(header)} names; write NA for an inactive parameter")
-    given = {}
-    for name, text in zip(header, row[-len(header) :], strict=True):
-        kind = space.parameters[name]
-        if text not in ("NA", "<NA>"):
-            with located(name):
-                given[name] = (matching(kind, text) or [text])[0] if isinstance(kind, Choice) else as_number(text)
-    config = space.complete(given)
-    for name in config:
-        low, high = space.parameters[name].interval
-        if name not in given and low < high:
-            raise InputError(f"{name} is active in this config, and has no value")
-    return config
 
 
 def _digits(line: str) -> int:

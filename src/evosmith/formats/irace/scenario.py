@@ -5,9 +5,10 @@ from pathlib import Path
 
 from evosmith.errors import InputError, located
 from evosmith.files import is_file
+from evosmith.formats.irace.configurations import read_configurations
 from evosmith.formats.irace.instances import read_instances
 from evosmith.formats.irace.options import OF_RACING, Options, read_options
-from evosmith.formats.irace.parameters import Parameters, read_configurations, read_parameters, require_splittable
+from evosmith.formats.irace.parameters import Parameters, read_parameters, require_splittable
 from evosmith.formats.loaded import LoadedStudy
 from evosmith.targets.irace_runner import Bound, IraceRunner
 from evosmith.targets.program import find_program, split_command
@@ -21,7 +22,7 @@ def read_scenario(file: Path, runs: int | None = None) -> LoadedStudy:
     total_time, workers = 0 if runs else options.number("maxTime"), options.whole("parallel") or None
     if total_time:
         notices.append("maxTime, divided by parallel, was taken as wall-clock time, not as the runner's reported time.")
-    elif not (runs := runs or options.whole("maxExperiments") or options.whole("minExperiments")):
+    elif not (runs := runs or max(options.whole("maxExperiments"), options.whole("minExperiments"))):
         raise InputError("there is no budget; give maxExperiments, maxTime or --runs")
     parameters = read_parameters(
         options.path("parameterFile") or options.folder / "parameters.txt",
@@ -52,7 +53,8 @@ def read_scenario(file: Path, runs: int | None = None) -> LoadedStudy:
 
 def _instances(options: Options, prefix: str, inline: str, suffix: str) -> list[list[str]]:
     places = options.path(f"{prefix}InstancesDir"), options.path(f"{prefix}InstancesFile")
-    found = read_instances(*places, options.texts(inline))
+    with located(inline if options.texts(inline) else f"{prefix}Instances{'File' if places[1] else 'Dir'}"):
+        found = read_instances(*places, options.texts(inline))
     return [[f"{number}{suffix}", *words] for number, words in enumerate(found, 1)]
 
 

@@ -69,8 +69,15 @@ def parse_list(text: str) -> list[Any]:
 
 def parse_script(text: str) -> list[tuple[int, str, Any]]:
     """The line, the name and the expression of each assignment."""
+    parser, line = _parser().parse_interactive(text, start="script"), 1
     try:
-        return _parser().parse(text, start="script")
+        token = None
+        for following in parser.iter_parse():  # A part is built when the token after it is read.
+            line, token = (token or following).line, following
+        line = token.line if token else line
+        return parser.feed_eof(token)
+    except InputError as error:
+        raise InputError(f"line {line}: {error}") from None
     except UnexpectedInput as error:
         lines = text.split("\n")
         number = error.line if error.line > 0 else len(lines)
@@ -109,6 +116,8 @@ class _Builder(Transformer):
         return _call(sign, operand)
 
     def infix(self, left: Any, sign: str, right: Any) -> Call:
+        if sign == "+" and isinstance(left, Call) and left.function == "+":  # so that a long sum is not deep
+            return Call("+", (*left.arguments, right), max(left.depth, _call(sign, right).depth))
         return _call(sign, left, right)
 
     def call(self, function: str, arguments: Any) -> Call:
