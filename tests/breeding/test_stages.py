@@ -7,8 +7,13 @@ import evosmith as es
 from evosmith.algorithms import PRESETS, parse
 from evosmith.breeding.equivalence import simplest
 from evosmith.breeding.genepool import GenePool
+from evosmith.breeding.pruning import pruned
+from evosmith.breeding.race import Race
+from evosmith.breeding.task import Task
 from evosmith.engine import Encoding
 from evosmith.engine.declaration import OPERATORS
+from evosmith.study import drive, open_ledger
+from evosmith.targets.algorithm import AlgorithmTarget, Trial
 
 SPHERES = [es.problem("sphere", 4, instance, (-5, 5)) for instance in range(1, 4)]
 DE = ["Select", "Best", "Differential", "Binomial"]
@@ -65,6 +70,21 @@ def test_an_operator_that_does_not_earn_its_place_is_pruned():
     operators = ["Then", "QuasiNewton", "Restart", "Evolve", "Gaussian", "Select"]
     result = es.breed(SPHERES, operators=operators, presets=[padded], edits=0, genes=1, evaluations=200, runs=400)
     assert result.bred.expression.name == "QuasiNewton"
+
+
+def test_pruning_tries_every_operator_and_keeps_those_that_act():
+    """The first branch solves one problem and the second the other. Six more searches never get their turn."""
+    problems = [es.problem("rastrigin", 4, bounds=(-4, 6.3)), es.problem("schwefel-1.2", 12, 1, (-5, 5))]
+    lines, slopes = "Lines(60, 1)", "QuasiNewton()"
+    for _ in range(3):
+        lines, slopes = f"IfSeparable({lines}, Simplex())", f"IfSeparable(Simplex(), {slopes})"
+    trials = tuple(Trial(problem, 1500, problem.optimum + 1e-8) for problem in problems)
+    pool = GenePool(list(OPERATORS.values()), Encoding.REAL, (), {})
+    task = Task(trials, (0, 1), (0, 1), pool, 30, parse("Simplex()"), 0.0, "fixed", {}, {})
+    with open_ledger(None, {}, seed=1, runs=3000) as ledger:
+        job = pruned(parse(f"IfSeparable({lines}, {slopes})"), task, Race(task, ledger), ledger, 3000)
+        left = drive(job, ledger, AlgorithmTarget(trials, curves=True), trials, workers=1)
+    assert left == parse("IfSeparable(Lines(60, 1), QuasiNewton())")
 
 
 @pytest.mark.parametrize("constants", ["tuned", "fitted", "fixed"])

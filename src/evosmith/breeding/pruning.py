@@ -1,42 +1,56 @@
 """The last pass: every operator must earn its place."""
 
 import contextlib
+from collections import Counter
 
 import numpy as np
 
-from evosmith.breeding.edits import put, shorter
+from evosmith.breeding.edits import Place, put, shorter
+from evosmith.breeding.genepool import GenePool
 from evosmith.breeding.race import Race
 from evosmith.breeding.task import Task
 from evosmith.engine.expression import Expression
 from evosmith.errors import InputError
 from evosmith.study import Job, Ledger
 
-_LIKELY_LOSS, _POSSIBLE_LOSS = 0.01, 0.025  # In quality: in all, and with a standard error added at each step
-_CHALLENGES = 4  # How many the runs pay for
+Cut = tuple[Place, int]  # A place, and the number of a way to shorten what stands there
+
+_SURE_LOSS, _POSSIBLE_LOSS = 0.001, 0.01  # In quality, with a standard error taken off and added
+_FEWEST_RUNS = 3
 
 
 def pruned(expression: Expression, task: Task, race: Race, ledger: Ledger, until: int) -> Job[Expression]:
-    """Let the best shorter expression challenge it, a few times.
+    """Try each way to do without an operator, from the root down, and keep those that show that little is lost.
 
-    They meet on fresh runs, since the winner's own score has luck in it, and on the same seeds, so that an operator
-    which never acts shows no difference at all. The shorter one must show that little is lost.
+    All make the same fresh runs, since the winner's own score has luck in it, and so that an operator which never acts
+    shows no difference at all. Each is compared with the whole expression, so small losses cannot add up.
     """
-    beaten, lost, pairs = set[Expression](), 0.0, max(3, (until - ledger.planned) // (3 * _CHALLENGES))
-    while (spare := until - ledger.planned - 2 * pairs) > 0:
-        field = []
-        for place, stand_in in shorter(task.pool, expression):
-            with contextlib.suppress(InputError):
-                field.append(task.pool.canonical(put(task.pool, expression, place, stand_in)))
-        field = [one for one in field if one.length < expression.length and one not in beaten]
-        if not field:
-            break
-        rival = yield from race.halve("pruning", field, min(spare, max(pairs, len(field))))
-        instances = np.resize(ledger.rng(3).permutation(task.training), pairs).tolist()
-        quality = yield from race.make("pruning", [(one, i) for one in (expression, rival) for i in instances], sides=2)
-        losses = quality[:pairs] - quality[pairs:]
-        loss, error = losses.mean(), losses.std(ddof=1) / np.sqrt(pairs)
-        if lost + loss <= _LIKELY_LOSS and loss + error <= _POSSIBLE_LOSS:
-            expression, lost = rival, lost + max(loss, 0.0)
+    cuts, tried = _cuts(task.pool, expression), set[Cut]()
+    runs = max(_FEWEST_RUNS, (until - ledger.planned) // (1 + len(cuts)))
+    if not cuts or ledger.planned + 2 * runs > until:
+        return expression
+    instances, seeds = np.resize(ledger.rng(3).permutation(task.training), runs).tolist(), ledger.seeds(runs)
+    whole = slice(len(race.quality), len(race.quality) + runs)
+    yield from race.make("pruning", [(expression, instance) for instance in instances], seeds)
+    while ledger.planned + runs <= until and (cut := next((one for one in cuts if one not in tried), None)):
+        quality = yield from race.make("pruning", [(cuts[cut], instance) for instance in instances], seeds)
+        losses = race.quality[whole] - quality
+        loss, error = losses.mean(), losses.std(ddof=1) / np.sqrt(runs)
+        if loss - error <= _SURE_LOSS and loss + error <= _POSSIBLE_LOSS:
+            expression, cuts = cuts[cut], _cuts(task.pool, cuts[cut])
+            tried = {one for one in tried if one[0] != cut[0]}  # Another operator stands there now.
         else:
-            beaten.add(rival)
+            tried.add(cut)
     return expression
+
+
+def _cuts(pool: GenePool, expression: Expression) -> dict[Cut, Expression]:
+    """Every expression that is shorter in one place."""
+    cuts, ways = dict[Cut, Expression](), Counter[Place]()
+    for place, stand_in in shorter(pool, expression):
+        ways[place] += 1
+        with contextlib.suppress(InputError):
+            rest = pool.canonical(put(pool, expression, place, stand_in))
+            if rest.length < expression.length:
+                cuts[place, ways[place]] = rest
+    return cuts

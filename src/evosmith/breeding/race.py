@@ -40,9 +40,10 @@ class Race:
         self._savings: dict[int, float] = defaultdict(float)
         self._lengths: list[int] = []
         self._entrant, self._instance = np.empty(0, int), np.empty(0, int)
-        self._curves, self._quality = np.empty((0, CURVE_POINTS)), np.empty(0)
+        self._curves = np.empty((0, CURVE_POINTS))
         self._firsts: list[int] = []  # Where in the order each expression began
         self.entrants: list[Expression] = []
+        self.quality = np.empty(0)  # Of every run so far. Without a goal it changes as better costs are seen.
         self.standing = Standing(np.empty(0, int), np.empty(0), np.empty(0), np.empty(0))
 
     def score(self, expression: Expression) -> float | None:
@@ -57,9 +58,9 @@ class Race:
         """The others, by how much they gain where they do better than it; the most first."""
         own = self._entrant == self._numbers[expression]
         runs = np.bincount(self._instance[own], minlength=len(self._task.trials))
-        expected = np.bincount(self._instance[own], self._quality[own], len(runs)) / np.maximum(runs, 1)
+        expected = np.bincount(self._instance[own], self.quality[own], len(runs)) / np.maximum(runs, 1)
         known = runs[self._instance] > 0
-        gains = np.bincount(self._entrant, known * np.maximum(self._quality - expected[self._instance], 0))
+        gains = np.bincount(self._entrant, known * np.maximum(self.quality - expected[self._instance], 0))
         mean = gains / (np.bincount(self._entrant, known) + _PRIOR_RUNS)
         others = [one for one in among if one in self._numbers and one != expression]
         return sorted(others, key=lambda one: -mean[self._numbers[one]])
@@ -108,16 +109,15 @@ class Race:
             wanted += [(expression, order[(first + k) % len(order)]) for k in range(count)]
         yield from self.make(stage, wanted)
 
-    def make(self, stage: str, wanted: Sequence[tuple[Expression, int]], sides: int = 1) -> Job[NDArray[np.float64]]:
-        """Run expressions on instances, and give the runs' qualities. Those that a study stored count as they are.
-
-        With several `sides`, `wanted` is that many equal parts, which share their seeds.
-        """
+    def make(
+        self, stage: str, wanted: Sequence[tuple[Expression, int]], seeds: Sequence[int] = ()
+    ) -> Job[NDArray[np.float64]]:
+        """Run expressions on instances, and give the runs' qualities. Those that a study stored count as they are."""
         texts = {expression: str(expression) for expression, _ in wanted}
 
         def propose() -> list[Request]:
-            seeds = self._ledger.seeds(len(wanted) // sides) * sides
-            return [Request({ALGORITHM: texts[one]}, i, seed) for (one, i), seed in zip(wanted, seeds, strict=True)]
+            seeded = zip(wanted, seeds or self._ledger.seeds(len(wanted)), strict=True)
+            return [Request({ALGORITHM: texts[one]}, instance, seed) for (one, instance), seed in seeded]
 
         runs = yield from self._ledger.wait(self._ledger.plan(stage, propose))
         by_text = {text: expression for expression, text in texts.items()}
@@ -125,15 +125,15 @@ class Race:
         self._entrant = np.append(self._entrant, numbers)
         self._instance = np.append(self._instance, [run.instance for run in runs])
         self._curves = np.vstack([self._curves, curves_of(runs)])
-        self._quality = np.append(self._quality, np.empty(len(runs)))
+        self.quality = np.append(self.quality, np.empty(len(runs)))
         for instance in {run.instance for run in runs}:
             here = self._instance == instance
             here[: -len(runs)] &= self._task.trials[instance].goal is None  # Only then can the yardstick have moved.
             curves = self._curves[here]
-            self._quality[here] = self._task.yardstick(instance, curves).quality(curves, steering=True)
+            self.quality[here] = self._task.yardstick(instance, curves).quality(curves, steering=True)
         self.standing = self._estimate()
         self._ledger.status = f"best so far {self.score(self.leaders(1)[0]):.3f}, of {len(self.entrants):,} tried"
-        return self._quality[-len(runs) :].copy()
+        return self.quality[-len(runs) :].copy()
 
     def _enter(self, expression: Expression, run: Run) -> int:
         if expression not in self._numbers:
@@ -152,7 +152,7 @@ class Race:
 
     def _fit(self, runs: NDArray[np.int64], trust: NDArray[np.float64]) -> Standing:
         """Fit quality = expression's score + instance's offset, by alternating means."""
-        entrant, instance, quality, weight = self._entrant, self._instance, self._quality, trust[self._entrant]
+        entrant, instance, quality, weight = self._entrant, self._instance, self.quality, trust[self._entrant]
         known, offset = np.bincount(instance, weight), np.zeros(instance.max() + 1)
         for _ in range(5):
             score = np.bincount(entrant, quality - offset[instance]) / runs
