@@ -55,7 +55,7 @@ def test_breed_gives_the_same_answer_on_a_scheduler(client):
 def test_a_worker_killed_in_mid_study_changes_nothing(client, tmp_path):
     calls = tmp_path / "calls"
     (tmp_path / "run.sh").write_text("echo >> calls; sleep 0.02; echo $((($1 - 70) * ($1 - 70) + $2 % 50))")
-    command = es.Command("sh run.sh {n} {seed}", folder=tmp_path)
+    command = es.Command("sh run.sh {n} {seed}", folder=tmp_path, isolated=False)
     local = es.tune(command, SPACE, **OPTIONS, workers=4)
 
     def kill():

@@ -21,6 +21,7 @@ STUDY = """runs = 200
 method = "afo"
 [target]
 command = "sh run.sh {n} {m} {seed}"
+isolated = false
 [space]
 n = { type = "int", low = 0, high = 500 }
 m = { type = "int", low = 0, high = 500 }
