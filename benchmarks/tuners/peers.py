@@ -111,6 +111,7 @@ def smac(scenario, seed, budgets):
     import ConfigSpace as cs
     from smac import AlgorithmConfigurationFacade, Scenario
     from smac.runhistory import TrialValue
+    from smac_shortcuts import shortcuts
 
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
@@ -129,7 +130,7 @@ def smac(scenario, seed, budgets):
         return scenario.space.configs(scenario.space.points([dict(config)]))[0]
 
     features = {str(one): [one, one % 3, one % 4, one % 5] for one in TRAINING}
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, shortcuts():
         options = {"instances": list(features), "instance_features": features, "output_directory": Path(folder)}
         task = Scenario(space, n_trials=max(budgets), seed=seed, **options)
         facade = AlgorithmConfigurationFacade(task, lambda config, instance, seed: 0, logging_level=False)
