@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -20,6 +21,22 @@ def test_the_stages_share_no_seed_and_stay_within_the_runs(runs):
     history = es.tune(noisy, SPACE, runs=runs).history
     assert 0.7 * runs < len(history) <= runs
     assert len({(run.seed, run.stage) for run in history}) == len({run.seed for run in history})
+
+
+@pytest.mark.parametrize(
+    ("fails", "words"),
+    [
+        (lambda x, seed: False, r"runs, the best config beats the default by \d"),
+        (lambda x, seed: x > 0.8 and seed % 2, r"fails 0% .* default \d\d%. Where both succeed, the best config beats"),
+        (lambda x, seed: seed % 3 == 0, r"fails (\d\d%) .* default \1. Where both succeed, the best config beats"),
+        (lambda x, seed: x > 0.8, r"fails 0% of its runs, and the default 100%.$"),
+    ],
+)
+def test_the_verdict_gives_the_failure_rates_and_the_gain(fails, words):
+    def target(config, instance, seed):
+        return np.nan if fails(config["x"], seed) else noisy(config, instance, seed)
+
+    assert re.search(words, es.tune(target, SPACE, runs=600, method="ofo").verdict)
 
 
 def test_the_evidence_is_the_confirmation_of_the_winner_paired_with_the_default():
