@@ -68,19 +68,58 @@ def tail(studies=10):
         print(f"| {type(x).__name__} | {disaster} | {shared} | {instances} | {safe} of {studies} |", flush=True)
 
 
+def cone(values):
+    return 3 * np.sqrt(depth(values))
+
+
+def ridge(values):
+    """The first two parameters can stand in for each other."""
+    x, y, *rest = values
+    return 10 * (x + y - 0.8) ** 2 + (x - y) ** 2 + sum(3 * (z - 0.4) ** 2 for z in rest)
+
+
+def wells(values):
+    """Two bowls of one depth."""
+    x, *rest = values
+    return 30 * np.minimum((x - 0.15) ** 2, (x - 0.6) ** 2) + sum(10 * (z - 0.4) ** 2 for z in rest)
+
+
+def crater(values):
+    """Steep near the bottom, and flat far from it."""
+    return 5 * (1 - np.exp(-depth(values)))
+
+
+def shaped(shape, deviation, config, instance, seed):
+    return shape(config.values()) + random.Random(f"{seed}{config}").gauss(0, deviation)
+
+
+def judged(shape, result, rng):
+    """The share of each region's configs that are truly as good, and the share of all such configs that it holds."""
+    bound, dim = shape(result.best.values()) + result.margin, len(result.best)
+    boxes = [np.array(list(region.values())).T[:, :, None] for region in result.regions]
+    as_good = np.array([np.mean(shape(rng.uniform(low, high, (dim, 10_000))) <= bound) for low, high in boxes])
+    volumes = np.array([np.prod(high - low) for low, high in boxes])
+    return as_good, as_good * volumes / np.mean(shape(rng.random((dim, 1_000_000))) <= bound)
+
+
+BOWLS = [(depth, 1, 1), (depth, 2, 0.1), (depth, 2, 1), (depth, 3, 0.3), (depth, 4, 0.3), (depth, 6, 0.3)]
+OTHERS = [(depth, 8, 0.3), (cone, 4, 0.3), (crater, 4, 0.3), (ridge, 3, 0.3), (wells, 2, 0.3)]
+
+
 def ranges(studies=8):
-    print("| parameters | noise | margin | as good | least | good volume covered |\n|---|---|---|---|---|---|")
-    for dim, deviation in [(1, 1), (2, 0.1), (2, 1), (3, 0.3), (4, 0.3), (6, 0.3)]:
+    print("| shape | parameters | noise | margin | regions | as good | least | covered | by the first |")
+    print("|---" * 9 + "|")
+    for shape, dim, deviation in BOWLS + OTHERS:
         rows = []
         for seed in range(studies):
-            result = es.tune(partial(bowl, 1, "normal", deviation), cube(dim), runs=500, seed=seed)
-            bound, rng = depth(result.best.values()) + result.margin, np.random.default_rng(seed)
-            low, high = np.array(list(result.regions[0].values())).T[:, :, None]
-            as_good = np.mean(depth(rng.uniform(low, high, (dim, 10_000))) <= bound)
-            good_volume = np.mean(depth(rng.random((dim, 500_000))) <= bound)
-            rows.append((result.margin, as_good, as_good * np.prod(high - low) / good_volume))
-        (margin, as_good, covered), least = np.mean(rows, axis=0), np.min(rows, axis=0)[1]
-        print(f"| {dim} | {deviation} | {margin:.2f} | {as_good:.0%} | {least:.0%} | {covered:.0%} |", flush=True)
+            result = es.tune(partial(shaped, shape, deviation), cube(dim), runs=500, seed=seed)
+            as_good, covered = judged(shape, result, np.random.default_rng(seed))
+            share = covered.sum() / (covered / np.maximum(as_good, 1e-9)).sum()
+            rows.append((result.margin, len(result.regions), share, covered.sum(), covered[0]))
+        (margin, count, share, *covered), least = np.mean(rows, axis=0), np.min(rows, axis=0)[2]
+        shares = " | ".join(f"{one:.0%}" for one in (share, least, *covered))
+        name = "bowl" if shape is depth else shape.__name__
+        print(f"| {name} | {dim} | {deviation} | {margin:.2f} | {count:.0f} | {shares} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Faster ways to the same numbers for the four places where SMAC3 2.4.1 spends nearly all its time.
 
-    uv run --group bench python benchmarks/tuners/smac_shortcuts.py    # checks that SMAC3 makes the same runs with them
+uv run --group bench python benchmarks/tuners/smac_shortcuts.py    # checks that SMAC3 makes the same runs with them
 """
 
 from contextlib import ExitStack, contextmanager

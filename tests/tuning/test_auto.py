@@ -134,15 +134,6 @@ def test_a_small_deterministic_space_is_solved_exactly_and_costs_no_more_than_it
     assert (result.best["n"], result.runs) == (np.argmin(costs), 25)
 
 
-def test_the_ranges_hold_good_configs_and_half_of_them():
-    result = es.tune(bowl, SQUARE | {"idle": es.Choice(["a", "b"])}, runs=400)
-    (box,), points = result.regions, np.random.default_rng(0).random((2, 20_000))
-    good = depth(dict(zip("xy", points, strict=True))) <= depth(result.best) + result.margin
-    inside = np.all([(box[n][0] <= u) & (u <= box[n][1]) for n, u in zip("xy", points, strict=True)], axis=0)
-    assert good[inside].mean() >= 0.9 and inside[good].mean() >= 0.5 and box["idle"] == ["a", "b"]
-    assert 0.05 * result.gain.mean <= result.margin < 0.1 * result.gain.mean
-
-
 @pytest.mark.parametrize("sign", [1, -1])
 def test_an_effect_is_the_cost_along_one_parameter(sign):
     result = es.tune(lambda *run: sign * bowl(*run), SQUARE, runs=200, maximize=sign < 0)

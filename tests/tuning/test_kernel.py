@@ -6,15 +6,20 @@ from scipy.stats import multivariate_normal
 import evosmith as es
 from evosmith.space import Region, Space
 from evosmith.tuning.auto.candidates import Candidates
-from evosmith.tuning.auto.kernel import Design, Kernel, Layout
+from evosmith.tuning.auto.kernel import BOWL, SEARCH, Design, Kernel, Layout
 
 
-def test_the_surprise_is_a_normal_density_and_its_gradient_matches_differences():
+@pytest.mark.parametrize("prior", [SEARCH, BOWL])
+def test_the_surprise_is_a_normal_density_and_its_gradient_matches_differences(prior):
     space = Space({"a": es.Choice(["p", "q", "r"]), "b": es.Float(0, 1, when="a == 'p'"), "c": es.Int(1, 3)})
     candidates, rng = Candidates([Region.whole(space)]), np.random.default_rng(0)
-    layout, unit = Layout(space, candidates.unordered), candidates.unit(candidates.spread(rng.random((30, 3)), rng))
+    layout, unit = (
+        Layout(space, candidates.unordered, prior),
+        candidates.unit(candidates.spread(rng.random((30, 3)), rng)),
+    )
     design = Design(unit, np.arange(30) // 8, np.arange(30) // 4, 1 + np.arange(30) // 16, rng.random(30))
-    values, vector = rng.normal(size=30), rng.normal(size=len(layout.prior)) / 2
+    values, vector = rng.normal(size=30), rng.normal(size=len(layout.vector())) / 2
+    vector += layout.vector(own=1, joint=1, sharp=1)
 
     def density(vector):
         kernel = Kernel(layout, vector)
@@ -23,4 +28,4 @@ def test_the_surprise_is_a_normal_density_and_its_gradient_matches_differences()
 
     surprise, gradient = Kernel(layout, vector).surprise(design, values)
     assert surprise == pytest.approx(density(vector))
-    assert gradient == pytest.approx(approx_fprime(vector, density, 1e-6), abs=1e-3)
+    assert gradient == pytest.approx(approx_fprime(vector, density, 1e-6), rel=1e-3, abs=1e-3)

@@ -15,7 +15,11 @@ _FRONT_SHOWN = 10
 
 def print_tune_summary(result: TuneResult, console: Console) -> None:
     console.print(result.verdict, style="bold", soft_wrap=True)
-    for part in (_settings(result), _evidence(result), _front(result)):
+    console.print()
+    console.print(_settings(result))
+    if result.findings and (more := len(result.regions) - 1):
+        console.print(f"As good too: {more} more region{'s' * (more > 1)}, in the report and --json.", style="dim")
+    for part in (_evidence(result), _front(result)):
         if part.row_count:
             console.print()
             console.print(part)

@@ -28,8 +28,8 @@ class TuneResult(Summarized):
     """The best config, the evidence for it, and the ranges that the search could not tell from it.
 
     `estimate`, `default_estimate` and `gain` are about the first cost, and `evidence` has them for every cost. They
-    are None if the study was interrupted, or no confirmation run succeeded. `regions` begin with the winner's, and
-    `survivors` are the same regions as the search left them. For a program, `command` is what `best` stands for.
+    are None if the study was interrupted, or no confirmation run succeeded. `regions` begin with the winner's;
+    they are the model's `findings` or else the `survivors`. For a program, `command` is what `best` stands for.
     """
 
     best: Config
@@ -61,12 +61,11 @@ class TuneResult(Summarized):
 
     @property
     def regions(self) -> list[Box]:
-        boxes = [survivor.region.box() for survivor in self.survivors]
-        return [self.findings.box, *boxes[1:]] if self.findings else boxes
+        return self.findings.boxes if self.findings else [survivor.region.box() for survivor in self.survivors]
 
     @property
     def margin(self) -> float | None:
-        """By how much a config from the first region may be worse than `best`. Only `auto` gives it."""
+        """By how much a config from the regions may be worse than `best`. Only `auto` gives it."""
         return self.findings.margin if self.findings else None
 
     @property
@@ -130,9 +129,8 @@ class TuneResult(Summarized):
             f"  estimate  {self.estimate}",
             f"  default   {self.default_estimate}",
             f"  gain      {self.gain}",
-            f"  ranges    {self.regions[0]}, within {self.margin:.3g}"
-            if self.findings
-            else f"  regions   {len(self.survivors)}",
+            *([f"  ranges    {self.regions[0]}, within {self.margin:.3g}"] if self.findings else []),
+            f"  regions   {len(self.regions)}",
             *(f"  notice    {notice}" for notice in self.notices),
         ]
         return "\n".join(lines)

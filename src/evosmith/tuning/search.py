@@ -51,10 +51,10 @@ class Effect:
 
 @dataclass(frozen=True)
 class Findings:
-    """What a model says of the first cost: configs from `box` are within `margin` of the winner."""
+    """What a model says of the first cost: configs from the disjoint `boxes` are within `margin` of the winner."""
 
     margin: float
-    box: Box
+    boxes: list[Box]
     effects: dict[str, Effect]
 
 

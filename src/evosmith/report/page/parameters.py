@@ -89,11 +89,12 @@ def parameter_sections(snapshot: Snapshot, costs: np.ndarray, cost: str) -> list
     curves, regions, y = [], [], _shared_axis(cost, levels)
     for name in names:
         parameter, best = parameters[name], result["best"].get(name, ...)
-        good = parameter.stripes(result["regions"][:1] if result["effects"] else result["regions"])
+        kept = parameter.stripes(result["regions"])
+        good = parameter.stripes(result["regions"][:1]) if result["effects"] else kept  # the curve goes through best
         traces = _effect_traces(parameter, effects[name], best)
         curves.append(Figure(traces, parameter.axis, y, f"{name} \u00b7 {shares[name]:.0%}", 220, True, good))
-        tried = _tried(places[name], searching + 1, np.array([run.failed for run in runs]), good)
-        regions.append(Figure(tried, parameter.axis, axis("run"), name, 220, True, good))
+        tried = _tried(places[name], searching + 1, np.array([run.failed for run in runs]), kept)
+        regions.append(Figure(tried, parameter.axis, axis("run"), name, 220, True, kept))
     bars: Trace = {
         "type": "bar",
         "orientation": "h",

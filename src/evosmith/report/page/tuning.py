@@ -1,7 +1,7 @@
 """The page of a tune study."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from evosmith.study import Run
 from evosmith.study.history import runs_table
 from evosmith.study.snapshot import Snapshot
 from evosmith.tables import Table, tables_of
-from evosmith.tables.table import shown
+from evosmith.tables.table import distinct, shown
 
 Json = Mapping[str, Any]
 _STAGES = {"search": GREY, "selection": "#e8862a", "confirmation": BLUE}
@@ -30,16 +30,14 @@ def tune_page(snapshot: Snapshot) -> Page:
     if result:
         texts = {"The best config": json.dumps(result["best"], ensure_ascii=False)}
         texts |= {"As a command line": result["command"]} if result.get("command") else {}
-        within = (
-            ""
-            if result["margin"] is None
-            else f"Configs from the good ranges are within {result['margin']:.2g} of the best."
-        )
+        margin = result["margin"]
+        within = "" if margin is None else f"Configs from the good ranges are within {margin:.2g} of the best."
         sections = [
             Section("Settings", within, table=tables["settings"]),
             _confirmation(result, tables.get("confirmation")),
+            _regions(result, [spec["name"] for spec in about["space"]["parameters"] if "values" in spec]),
+            _front(result["front"], result["best"], tables.get("front")),
         ]
-        sections.append(_front(result["front"], result["best"], tables.get("front")))
     sections += [_progress(runs, costs, name), *parameter_sections(snapshot, costs, name)]
     sections.append(failures_section(runs, about["instances"]))
     notices = result["notices"] if result else ()
@@ -55,6 +53,24 @@ def _confirmation(result: Json, table: Table | None) -> Section:
         figures.append(intervals(names, [evidence[name][cost] for name in names], [BLUE, GREY][: len(names)], cost))
     text = "Means with 95% intervals, on fresh seeds that played no part in the choice. The gain is from paired runs."
     return Section("Best against default", text, figures, table)
+
+
+def _regions(result: Json, choices: Collection[str]) -> Section:
+    """A row for each of `auto`'s regions, if there are several."""
+    regions = result["regions"]
+    if result["margin"] is None or len(regions) == 1:
+        return Section("Good regions")
+    names = list(dict.fromkeys(name for region in regions for name in region))
+
+    def extent(name: str, region: Json) -> str:
+        return (", " if name in choices else " to ").join(dict.fromkeys(map(shown, region.get(name, ()))))
+
+    rows = [[number, *(extent(name, region) for name in names)] for number, region in enumerate(regions, 1)]
+    text = (
+        f"Configs from each row are within {result['margin']:.2g} of the best. The first is the one under Settings, "
+        "and the others reach beyond it, the largest first. Take all of a config's values from one row."
+    )
+    return Section("Good regions", text, table=Table(distinct(["region", *names]), rows))
 
 
 def _front(front: Sequence[Json], best: Json, table: Table | None) -> Section:

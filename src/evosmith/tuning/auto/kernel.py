@@ -2,6 +2,7 @@
 
     cov = configs (1 + interaction [same instance]) + 1 + instance [same instance] + block [same seeds] + noise
     configs = joint Matern52(distance) + the sum of each parameter's own effect + rough [same config]
+              + a quadratic + sharp exp(-distance)
 
 Each number is first bent, x e^b / (1 + x (e^b - 1)), so that the model can look closely at one end of a range. Noise
 grows with a config's rank, so that bad configs do not dictate the fit. The hyperparameters are kept as a vector whose
@@ -20,11 +21,15 @@ _FREQUENCIES = np.array([1.5, 4.0, 8.0])  # a number's own effect is a sum of th
 _AMPLITUDES = np.array([0.9, 0.45, 0.15])
 _SAME = 1e-10  # a squared distance that is only rounding
 _LEAST_NOISE = 1e-5
-_NOISE_SLOPE = 1.5  # not fitted: ranks come from the last fit, so a steep slope would confirm itself
+_MOST_CROSSED = 12  # with more numbers than this, the quadratic has no products of two
 
 
 class Shared(NamedTuple):
-    """The hyperparameters that belong to no one parameter, as logarithms of deviations and of inverse lengths."""
+    """The hyperparameters that belong to no one parameter, as logarithms of deviations and of inverse lengths.
+
+    `trend` and `cross` are the quadratic's terms in one parameter and in two. `slope` is the noise of the worst configs
+    over that of the best. `sharp` allows for a pointed bottom, which the smooth terms would round off.
+    """
 
     closeness: float
     own: float
@@ -34,15 +39,40 @@ class Shared(NamedTuple):
     instance: float
     block: float
     noise: float
+    slope: float
+    trend: float
+    cross: float
+    sharp: float
 
 
-_CENTRES = Shared(0.6, -0.3, -0.3, -3.0, -1.2, -1.2, -2.0, -1.1)
-_WIDTHS = Shared(0.35, 0.7, 0.7, 0.4, 0.7, 1.0, 1.0, 1.2)
+class Prior(NamedTuple):
+    """Each shared hyperparameter's centre and width. A width of 0 fixes it, and a centre of -inf leaves its term out.
+
+    `compressed` says whether it is about compressed costs.
+    """
+
+    centres: Shared
+    widths: Shared
+    compressed: bool
+
+
+# A search does not fit the slope: ranks come from its last fit, so a steep slope would confirm itself.
+SEARCH = Prior(
+    Shared(0.6, -0.3, -0.3, -3.0, -1.2, -1.2, -2.0, -1.1, slope=1.5, trend=-np.inf, cross=-np.inf, sharp=-np.inf),
+    Shared(0.35, 0.7, 0.7, 0.4, 0.7, 1.0, 1.0, 1.2, slope=0, trend=0, cross=0, sharp=0),
+    compressed=True,
+)
+# For the ranges: a quadratic, and as much of the other terms as the runs call for.
+BOWL = Prior(
+    Shared(0.6, -4.0, -4.0, -5.0, -1.2, -2.0, -2.5, -1.5, slope=0.3, trend=0.5, cross=-2.5, sharp=-4.5),
+    Shared(0.35, 2.0, 2.0, 0.7, 0.7, 1.0, 1.0, 1.5, slope=0.5, trend=1.0, cross=1.5, sharp=2.0),
+    compressed=False,
+)
 _PARAMETER_WIDTHS = np.array([[0.9], [0.5], [0.8]])  # its relevance, its own effect beyond that, its bend
 
 
 class Embedding(NamedTuple):
-    """Points as the kernel sees them: places for the joint term, and features for the parameters' own effects."""
+    """Points as the kernel sees them: places for the joint term, and features for the own effects and the quadratic."""
 
     places: np.ndarray
     features: np.ndarray
@@ -54,8 +84,8 @@ class Embedding(NamedTuple):
 class Layout:
     """Which columns of an embedding belong to which parameter: numbers first, then a column for each choice's value."""
 
-    def __init__(self, space: Space, unordered: np.ndarray) -> None:
-        self.size = len(space)
+    def __init__(self, space: Space, unordered: np.ndarray, prior: Prior = SEARCH) -> None:
+        self.size, self.prior = len(space), prior
         self.numbers, choices = np.flatnonzero(~unordered), np.flatnonzero(unordered)
         counts = np.array([len(kind.values) if isinstance(kind, Choice) else 0 for kind in space.kinds])[choices]
         self.value_owners, self._counts = choices.repeat(counts), counts.repeat(counts)
@@ -63,9 +93,9 @@ class Layout:
         self.place_owners = np.concatenate([self.numbers, self.value_owners])
         self.feature_owners = np.concatenate([np.tile(self.numbers, 2 * len(_FREQUENCIES)), self.value_owners])
 
-    @property
-    def prior(self) -> np.ndarray:
-        return np.zeros(len(_CENTRES) + 3 * self.size)
+    def vector(self, **shared: float) -> np.ndarray:
+        """Hyperparameters at the prior's centre, but for the `shared` ones, which lie so many widths above it."""
+        return np.concatenate([[shared.get(name, 0.0) for name in Shared._fields], np.zeros(3 * self.size)])
 
     def indicators(self, unit: np.ndarray) -> np.ndarray:
         return np.floor(unit[:, self.value_owners] * self._counts) == self._values
@@ -73,6 +103,14 @@ class Layout:
     def plain(self, unit: np.ndarray) -> np.ndarray:
         """Places that owe nothing to a fit. An inactive number lies beyond its range."""
         return np.hstack([np.nan_to_num(unit[:, self.numbers], nan=2), self.indicators(unit)])
+
+    def quadratic(self, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Its terms in one parameter, and its products of two numbers."""
+        if self.prior.centres.trend == -np.inf:
+            return unit[:, :0], unit[:, :0]
+        numbers = np.nan_to_num(2 * unit[:, self.numbers] - 1)
+        first, second = np.triu_indices(len(self.numbers) if len(self.numbers) <= _MOST_CROSSED else 0, 1)
+        return np.hstack([numbers, numbers**2, self.indicators(unit)]), numbers[:, first] * numbers[:, second]
 
 
 @dataclass(frozen=True)
@@ -104,8 +142,9 @@ class Design:
 class Kernel:
     def __init__(self, layout: Layout, vector: np.ndarray) -> None:
         self.layout = layout
-        logs = Shared(*(np.array(_CENTRES) + np.array(_WIDTHS) * vector[: len(_CENTRES)]))
-        relevance, own, bend = vector[len(_CENTRES) :].reshape(3, -1) * _PARAMETER_WIDTHS
+        centres, widths = np.array(layout.prior.centres), np.array(layout.prior.widths)
+        self._logs = logs = Shared(*(centres + widths * vector[: len(centres)]))
+        relevance, own, bend = vector[len(centres) :].reshape(3, -1) * _PARAMETER_WIDTHS
         relevance = relevance - np.log(layout.size) / 2
         self.variances = Shared(*np.exp(2 * np.array(logs)))
         self._bend = np.exp(bend[layout.numbers])
@@ -120,8 +159,10 @@ class Kernel:
         active = np.tile(~np.isnan(bent), len(_FREQUENCIES))
         bent[np.isnan(bent)] = 0.5
         angles = np.hstack([frequency * bent for frequency in _FREQUENCIES])
-        features = np.hstack([np.cos(angles) * active, np.sin(angles) * active, values])
-        return Embedding(np.hstack([bent - 0.5, 0.4 * values]) * self._closeness, features * self._amplitudes)
+        own = np.hstack([np.cos(angles) * active, np.sin(angles) * active, values]) * self._amplitudes
+        trend, cross = self.layout.quadratic(unit)
+        features = np.hstack([own, trend * np.exp(self._logs.trend), cross * np.exp(self._logs.cross)])
+        return Embedding(np.hstack([bent - 0.5, 0.4 * values]) * self._closeness, features)
 
     def between(self, first: Embedding, second: Embedding) -> np.ndarray:
         """The covariance of configs."""
@@ -129,10 +170,10 @@ class Kernel:
 
     def within(self, points: Embedding) -> np.ndarray:
         """The variance of configs."""
-        return self.variances.joint + self.variances.rough + (points.features**2).sum(axis=1)
+        return self.variances.joint + self.variances.sharp + self.variances.rough + (points.features**2).sum(axis=1)
 
     def noise(self, design: Design) -> np.ndarray:
-        return self.variances.noise * np.exp(2 * _NOISE_SLOPE * design.ranks) / design.repeats + _LEAST_NOISE
+        return self.variances.noise * np.exp(2 * self._logs.slope * design.ranks) / design.repeats + _LEAST_NOISE
 
     def of_rows(self, configs: np.ndarray, design: Design) -> np.ndarray:
         """The covariance of rows, from that of their configs."""
@@ -163,19 +204,23 @@ class Kernel:
         instance, block = variances.instance * flat[same].sum(), variances.block * flat[paired] @ shares
         flat[same] *= 1 + variances.interaction  # and now in that of configs
         by_feature = pull @ points.features
-        slopes = (1 + distances) * decay * pull
+        sharpness = variances.sharp / variances.joint
+        slopes = (1 + distances + 3 * sharpness / np.where(distances, distances, np.inf)) * decay * pull
         by_place = -5 / 3 * (slopes.sum(axis=1)[:, None] * points.places - slopes @ points.places)
         closeness = np.bincount(layout.place_owners, (by_place * points.places).sum(axis=0), layout.size)
-        own = np.bincount(layout.feature_owners, (by_feature * points.features).sum(axis=0), layout.size)
+        ends = np.cumsum([len(layout.feature_owners), layout.quadratic(design.unit[:1])[0].shape[1]])
+        by_own, by_trend, by_cross = np.split((by_feature * points.features).sum(axis=0), ends)
+        own = np.bincount(layout.feature_owners, by_own, layout.size)
         rough = variances.rough * pull[distances < _SAME**0.5].sum()
         shared = Shared(
             closeness.sum(), own.sum(), np.vdot(pull, joint), rough, interaction, instance, block,
-            noise.sum(),
+            noise.sum(), noise @ design.ranks, by_trend.sum(), by_cross.sum(),
+            sharpness * np.vdot(pull, decay),
         )  # fmt: skip
         bend = np.zeros(layout.size)
         bend[layout.numbers] = self._by_bend(design.unit, points, by_place, by_feature)
         each = np.array([closeness + own, own, bend]) * _PARAMETER_WIDTHS
-        return surprise, np.concatenate([np.array(shared) * np.array(_WIDTHS), each.ravel()])
+        return surprise, np.concatenate([np.array(shared) * np.array(layout.prior.widths), each.ravel()])
 
     def _by_bend(self, unit: np.ndarray, points: Embedding, by_place: np.ndarray, by_feature: np.ndarray) -> np.ndarray:
         count, bent = len(self.layout.numbers), self._bent(unit)
@@ -205,6 +250,8 @@ class Kernel:
         joint *= decay
         covariance = first.features @ second.features.T
         covariance += joint
+        if self.variances.sharp:
+            covariance += self.variances.sharp / self.variances.joint * decay
         covariance[same] += self.variances.rough
         return covariance, joint, distances, decay
 

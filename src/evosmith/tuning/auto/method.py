@@ -1,7 +1,7 @@
 """`auto` as a job: plan a batch from the finished runs while the batch before it is being made."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
@@ -100,21 +100,23 @@ class _Search:
     def explain(self, least_margin: float) -> None:
         if not self._pipeline.view:
             return
-        found, first = self._decide(lambda planner: planner.findings(least_margin)), self._standing.survivors[0]
-        box: Box = {}
-        intervals: list[Any] = []
-        for (name, kind), own, codes, active in zip(
-            self._space.parameters.items(), first.region.centre, found["codes"], found["active"], strict=True
-        ):
-            values = [kind.value(code) for code in codes]
-            intervals.append((own, own) if isinstance(kind, Choice) else (values[0], values[-1]))
-            if active:
-                box[name] = values if isinstance(kind, Choice) else intervals[-1]
+        found, winner = self._decide(lambda planner: planner.findings(least_margin)), self._standing.survivors[0]
+        kinds = self._space.parameters
+        boxes = [
+            {name: own if isinstance(kinds[name], Choice) else tuple(own) for name, own in box.items()}
+            for box in found["boxes"]
+        ]
         effects = {name: Effect(**effect) for name, effect in found["effects"].items()}
         if self._sampler.signs[0] < 0:
             effects = {name: effect.negated() for name, effect in effects.items()}
-        self._standing.survivors[0] = replace(first, region=replace(first.region, intervals=tuple(intervals)))
-        self._standing.findings = Findings(found["margin"], box, effects)
+        self._standing.survivors[0] = replace(winner, region=self._region(boxes[0], winner.region.centre))
+        self._standing.findings = Findings(found["margin"], boxes, effects)
+
+    def _region(self, box: Box, centre: Sequence[float]) -> Region:
+        """A region cannot list a choice's values, so it keeps the centre's, as it does where the box is silent."""
+        extents = zip(map(box.get, self._space.names), centre, strict=True)
+        intervals = tuple(extent if isinstance(extent, tuple) else (own, own) for extent, own in extents)
+        return replace(Region.whole(self._space), intervals=intervals, centre=tuple(centre))
 
     def _batch_shape(self, left: int) -> tuple[int, int]:
         """The rows of the next batch, and the runs of each."""
@@ -163,10 +165,10 @@ class _Search:
 
     def _adopt(self, view: View) -> None:
         self._pipeline.adopt(view)
-        whole, configs = Region.whole(self._space), self._space.configs(np.array(view["leaders"]))
+        configs = self._space.configs(np.array(view["leaders"]))
         self._standing.findings = None
         self._standing.survivors = [
-            Survivor(replace(whole, intervals=tuple((code, code) for code in point), centre=tuple(point)), config, cost)
+            Survivor(self._region({}, point), config, cost)
             for point, config, cost in zip(view["leaders"], configs, np.array(view["costs"])[:, None], strict=True)
         ]
 

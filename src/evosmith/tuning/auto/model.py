@@ -14,6 +14,7 @@ from evosmith.tuning.auto.tail import HUGE, find_disasters, risks
 _FIT_ROWS = 400  # hyperparameters are fitted to a sample of at most so many
 _PAIRING = 4.0  # seeds are worth sharing if their common luck has so many times the variance of the noise
 _CORRECTIONS = 10
+_UNCOMPRESSED = 1000.0  # in so large a unit, every ordinary excess is too small to be compressed
 _NEAREST, _DANGER = 30, 2.0  # the most rows that count as near a point, and the weight of their huge costs
 
 
@@ -51,6 +52,8 @@ class Model:
         rows, penalty = rows[telling], penalty[telling]
         self.instances, labels = np.unique(rows.instances, return_inverse=True)
         self.scaling = Scaling.of(rows.costs[:, cost], labels, rows.ranks[:, cost])
+        if not layout.prior.compressed:
+            self.scaling = Scaling(self.scaling.levels, _UNCOMPRESSED * self.scaling.spreads)
         excess = self.scaling.excess(rows.costs[:, cost], labels)
         excess = np.nan_to_num(excess) + penalty * (max(np.nanquantile(excess, 0.95), 1) - np.nanmin(excess))
         logs = compressed(excess)
@@ -69,10 +72,12 @@ class Model:
         configs = self._kernel.between(self._rows, self._rows)
         factor = cholesky(self._kernel.of_rows(configs, design))
         self._whitener = lapack.dtrtri(factor, lower=True)[0]
+        stretches = self._unit * self.scaling.spreads[labels] * (1 + np.maximum(excess, 0))  # of a value, to a cost
+        self._surprises = (self._whitener @ values) ** 2 / 2, factor.diagonal() * stretches
         disasters, suspects = find_disasters(rows.unit, excess * (penalty == 0), configs)
         self._risks, self.suspects = risks(layout, rows.unit, rows.blocks, disasters, wary), rows.points[suspects]
-        rare_events = len(suspects) or disasters.any() or penalty.any()  # they need many seeds to show
-        self.pairing_pays = variances.block > _PAIRING * variances.noise and not rare_events
+        self.rare_events = bool(len(suspects) or disasters.any() or penalty.any())  # they need many seeds to show
+        self.pairing_pays = variances.block > _PAIRING * variances.noise and not self.rare_events
         self._weights = self._weights_for_the_mean(values, design, rows.capped)
 
         # The mean over instances takes a share of each one's own terms. Instances without a row take the rest.
@@ -82,6 +87,12 @@ class Model:
         self._gain = 1 + variances.interaction * shares @ shares
         self._levels = 1 + variances.instance * weights[labels]
         self._level = 1 + variances.instance * weights @ weights
+
+    @property
+    def surprise(self) -> float:
+        """Minus the log probability of the rows' costs, on their own scale, and of the hyperparameters."""
+        errors, widths = self._surprises
+        return float(errors.sum() + np.log(widths).sum() + self.vector @ self.vector / 2)
 
     def mean(self, unit: np.ndarray) -> np.ndarray:
         return self._with_risks(self._with_rows(self._kernel.embed(unit)) @ self._weights, unit)

@@ -8,8 +8,9 @@ from typing import Any, TypedDict
 import numpy as np
 
 from evosmith.tuning.auto.candidates import Candidates, distinct, keys
-from evosmith.tuning.auto.findings import Surroundings
-from evosmith.tuning.auto.kernel import Layout
+from evosmith.tuning.auto.contrast import Contrast
+from evosmith.tuning.auto.findings import findings
+from evosmith.tuning.auto.kernel import BOWL, Layout
 from evosmith.tuning.auto.model import Model
 from evosmith.tuning.auto.proposal import Pool, boldness, choose, directions, grow
 from evosmith.tuning.auto.rows import Rows
@@ -54,7 +55,7 @@ class Planner:
     rng: np.random.Generator
 
     def models(self, refit: bool, wary: bool = False) -> list[Model]:
-        vectors = self.last["vectors"] if self.last else [self.layout.prior] * self.rows.costs.shape[1]
+        vectors = self.last["vectors"] if self.last else [self.layout.vector()] * self.rows.costs.shape[1]
         steps = _LATER_STEPS * refit if self.last else _FIRST_STEPS
         return [
             Model(self.layout, self.rows, cost, self.instances, np.array(vector), steps, wary)
@@ -85,8 +86,15 @@ class Planner:
         return self._view(self._leaders(Pool.of(self.models(False), self.candidates, known)), known[:0])
 
     def findings(self, least_margin: float) -> dict[str, Any]:
-        (model, *_), winner = self.models(False), self._last_leaders[0]
-        return Surroundings(model, self.candidates, winner).findings(least_margin, self.rng)
+        """By the model that explains the first cost best: the search's, or a fresh one that leans on a quadratic."""
+        models = self.models(False)[:1]
+        if not models[0].rare_events:
+            layout = Layout(self.candidates.space, self.candidates.unordered, BOWL)
+            starts = layout.vector(), layout.vector(own=1, joint=1.5)  # a fit hardly revives a term that starts near 0
+            models += [Model(layout, self.rows, 0, self.instances, start, _FIRST_STEPS, False) for start in starts]
+        model = min(models, key=lambda one: one.surprise)
+        contrast = Contrast(model, self.candidates, self._last_leaders[0])
+        return findings(contrast, least_margin, self.rows.points, self.rng)
 
     @property
     def _last_leaders(self) -> np.ndarray:
