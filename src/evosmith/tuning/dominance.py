@@ -27,17 +27,22 @@ def fewest_losses(samples: Sequence[np.ndarray], significance: Significance, alp
     return np.flatnonzero(losses == losses.min()).tolist()
 
 
+def dominated(means: np.ndarray) -> np.ndarray:
+    """Which rows of `means`, shape (samples, costs), another row beats on one cost and matches on the rest."""
+    return np.array([((means <= row).all(axis=1) & (means < row).any(axis=1)).any() for row in means])
+
+
 def spread_out(means: np.ndarray) -> list[int]:
     """An order of the rows of `means`, shape (samples, costs), in which every beginning covers the front.
 
     It starts with the first row and always goes on to the row farthest from those taken, dominated rows last.
     """
     ranks = means.argsort(axis=0, kind="stable").argsort(axis=0, kind="stable")
-    dominated = np.array([((means <= row).all(axis=1) & (means < row).any(axis=1)).any() for row in means])
+    beaten = dominated(means)
     order, distance = [0], np.full(len(means), np.inf)
     while len(order) < len(means):
         distance = np.minimum(distance, abs(ranks - ranks[order[-1]]).sum(axis=1))
-        order.append(int(np.argmax(np.where(dominated, distance / ranks.size, distance))))
+        order.append(int(np.argmax(np.where(beaten, distance / ranks.size, distance))))
     return order
 
 

@@ -1,9 +1,8 @@
 """The search methods, by name."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields
 from functools import partial
-from numbers import Real
+from inspect import signature
 from typing import Any
 
 from evosmith.errors import InputError, unknown
@@ -19,32 +18,20 @@ MethodSpec = str | Mapping[str, Any]
 MAX_CHAIN = 100
 
 
-def _divide_and_compare(kind: type[DivideAndCompare], options: Mapping[str, Any]) -> Method:
-    known = [field.name for field in fields(Options)]
-    for option in options:
-        if option not in known:
-            raise unknown("option", option, known)
+def _divide_and_compare(kind: type[DivideAndCompare], **options: Any) -> Method:
     if kind is AllForAll and "step" in options:
         raise InputError("step is an option of ofo and afo; afa descends one level in each of its iterations")
     return kind(Options(**{"samples": kind.samples, **options}))
 
 
-def _auto(options: Mapping[str, Any]) -> Method:
-    for option, value in options.items():
-        if option != "margin":
-            raise unknown("option", option, ["margin"])
-        if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
-            raise InputError(f"margin is a share of the gain over the default, from 0 to 1, not {value!r}")
-    return Auto(**options)
-
-
-METHODS: dict[str, Callable[[Mapping[str, Any]], Method]] = {
-    "auto": _auto,
-    "afa": partial(_divide_and_compare, AllForAll),
-    "ofo": partial(_divide_and_compare, OneForOne),
-    "afo": partial(_divide_and_compare, AllForOne),
-    "taguchi": Taguchi.from_options,
+METHODS: dict[str, tuple[Callable[..., Method], Callable[..., Any]]] = {
+    "auto": (Auto, Auto),
+    "afa": (partial(_divide_and_compare, AllForAll), Options),
+    "ofo": (partial(_divide_and_compare, OneForOne), Options),
+    "afo": (partial(_divide_and_compare, AllForOne), Options),
+    "taguchi": (Taguchi, Taguchi),
 }
+"""What makes each method, and the class whose arguments are its options."""
 
 
 def method_chain(method: MethodSpec | Sequence[MethodSpec]) -> tuple[dict[str, Any], ...]:
@@ -63,7 +50,13 @@ def make_method(spec: Mapping[str, Any]) -> Method:
     name = spec["name"]
     if name not in METHODS:
         raise unknown("method", name, METHODS)
+    make, declared = METHODS[name]
+    options = {option: value for option, value in spec.items() if option != "name"}
+    known = signature(declared).parameters
     try:
-        return METHODS[name]({option: value for option, value in spec.items() if option != "name"})
+        for option in options:
+            if option not in known:
+                raise unknown("option", option, known)
+        return make(**options)
     except InputError as error:
         raise InputError(f"method {name!r}: {error}") from None

@@ -4,13 +4,11 @@ The rows of an orthogonal array are configs, and the noise is the instance and t
 level with the highest mean signal-to-noise ratio.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from evosmith.errors import InputError, unknown, whole_number
+from evosmith.errors import InputError, whole_number
 from evosmith.space import Choice, Region
 from evosmith.stats import orthogonal_array, signal_to_noise
 from evosmith.stats.robust_design import LEVELS
@@ -37,15 +35,11 @@ class Taguchi:
     shares = Shares(selection=10, confirmation=20)
     _done = 0
 
-    @classmethod
-    def from_options(cls, options: Mapping[str, Any]) -> "Taguchi":
-        known = ("levels", "samples", "iterations")
-        for name, value in options.items():
-            if name not in known:
-                raise unknown("option", name, known)
-            whole_number(name, value, 1, 10**6)
-        orthogonal_array(1, options.get("levels", cls.levels))
-        return cls(**options)
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            if value is not None or name == "levels":
+                whole_number(name, value, 1, 10**6)
+        orthogonal_array(1, self.levels)
 
     def opening_runs(self, standing: Standing, sampling: Sampling) -> int:
         return self._rows(standing) * (self.samples or _FEWEST_SAMPLES)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evosmith.tuning.auto.kernel import Layout
+from evosmith.tuning.auto.layout import Layout
 from evosmith.tuning.auto.rows import Rows
 
 _FEWEST_SCATTERED = 10  # fewer failures cannot be shown to have nothing to do with the config

@@ -15,60 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evosmith.space import Choice, Space
+from evosmith.tuning.auto.layout import FREQUENCIES, Layout
+from evosmith.tuning.auto.priors import PARAMETER_WIDTHS, Shared
 
-_FREQUENCIES = np.array([1.5, 4.0, 8.0])  # a number's own effect is a sum of these waves
-_AMPLITUDES = np.array([0.9, 0.45, 0.15])
+_AMPLITUDES = np.array([0.9, 0.45, 0.15])  # for each of the frequencies
 _SAME = 1e-10  # a squared distance that is only rounding
 _LEAST_NOISE = 1e-5
-_MOST_CROSSED = 12  # with more numbers than this, the quadratic has no products of two
-
-
-class Shared(NamedTuple):
-    """The hyperparameters that belong to no one parameter, as logarithms of deviations and of inverse lengths.
-
-    `trend` and `cross` are the quadratic's terms in one parameter and in two. `slope` is the noise of the worst configs
-    over that of the best. `sharp` allows for a pointed bottom, which the smooth terms would round off.
-    """
-
-    closeness: float
-    own: float
-    joint: float
-    rough: float
-    interaction: float
-    instance: float
-    block: float
-    noise: float
-    slope: float
-    trend: float
-    cross: float
-    sharp: float
-
-
-class Prior(NamedTuple):
-    """Each shared hyperparameter's centre and width. A width of 0 fixes it, and a centre of -inf leaves its term out.
-
-    `compressed` says whether it is about compressed costs.
-    """
-
-    centres: Shared
-    widths: Shared
-    compressed: bool
-
-
-# A search does not fit the slope: ranks come from its last fit, so a steep slope would confirm itself.
-SEARCH = Prior(
-    Shared(0.6, -0.3, -0.3, -3.0, -1.2, -1.2, -2.0, -1.1, slope=1.5, trend=-np.inf, cross=-np.inf, sharp=-np.inf),
-    Shared(0.35, 0.7, 0.7, 0.4, 0.7, 1.0, 1.0, 1.2, slope=0, trend=0, cross=0, sharp=0),
-    compressed=True,
-)
-# For the ranges: a quadratic, and as much of the other terms as the runs call for.
-BOWL = Prior(
-    Shared(0.6, -4.0, -4.0, -5.0, -1.2, -2.0, -2.5, -1.5, slope=0.3, trend=0.5, cross=-2.5, sharp=-4.5),
-    Shared(0.35, 2.0, 2.0, 0.7, 0.7, 1.0, 1.0, 1.5, slope=0.5, trend=1.0, cross=1.5, sharp=2.0),
-    compressed=False,
-)
-_PARAMETER_WIDTHS = np.array([[0.9], [0.5], [0.8]])  # its relevance, its own effect beyond that, its bend
 
 
 class Embedding(NamedTuple):
@@ -79,38 +31,6 @@ class Embedding(NamedTuple):
 
     def take(self, index: np.ndarray) -> "Embedding":
         return Embedding(self.places[index], self.features[index])
-
-
-class Layout:
-    """Which columns of an embedding belong to which parameter: numbers first, then a column for each choice's value."""
-
-    def __init__(self, space: Space, unordered: np.ndarray, prior: Prior = SEARCH) -> None:
-        self.size, self.prior = len(space), prior
-        self.numbers, choices = np.flatnonzero(~unordered), np.flatnonzero(unordered)
-        counts = np.array([len(kind.values) if isinstance(kind, Choice) else 0 for kind in space.kinds])[choices]
-        self.value_owners, self._counts = choices.repeat(counts), counts.repeat(counts)
-        self._values = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
-        self.place_owners = np.concatenate([self.numbers, self.value_owners])
-        self.feature_owners = np.concatenate([np.tile(self.numbers, 2 * len(_FREQUENCIES)), self.value_owners])
-
-    def vector(self, **shared: float) -> np.ndarray:
-        """Hyperparameters at the prior's centre, but for the `shared` ones, which lie so many widths above it."""
-        return np.concatenate([[shared.get(name, 0.0) for name in Shared._fields], np.zeros(3 * self.size)])
-
-    def indicators(self, unit: np.ndarray) -> np.ndarray:
-        return np.floor(unit[:, self.value_owners] * self._counts) == self._values
-
-    def plain(self, unit: np.ndarray) -> np.ndarray:
-        """Places that owe nothing to a fit. An inactive number lies beyond its range."""
-        return np.hstack([np.nan_to_num(unit[:, self.numbers], nan=2), self.indicators(unit)])
-
-    def quadratic(self, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Its terms in one parameter, and its products of two numbers."""
-        if self.prior.centres.trend == -np.inf:
-            return unit[:, :0], unit[:, :0]
-        numbers = np.nan_to_num(2 * unit[:, self.numbers] - 1)
-        first, second = np.triu_indices(len(self.numbers) if len(self.numbers) <= _MOST_CROSSED else 0, 1)
-        return np.hstack([numbers, numbers**2, self.indicators(unit)]), numbers[:, first] * numbers[:, second]
 
 
 @dataclass(frozen=True)
@@ -144,7 +64,7 @@ class Kernel:
         self.layout = layout
         centres, widths = np.array(layout.prior.centres), np.array(layout.prior.widths)
         self._logs = logs = Shared(*(centres + widths * vector[: len(centres)]))
-        relevance, own, bend = vector[len(centres) :].reshape(3, -1) * _PARAMETER_WIDTHS
+        relevance, own, bend = vector[len(centres) :].reshape(3, -1) * PARAMETER_WIDTHS
         relevance = relevance - np.log(layout.size) / 2
         self.variances = Shared(*np.exp(2 * np.array(logs)))
         self._bend = np.exp(bend[layout.numbers])
@@ -156,9 +76,9 @@ class Kernel:
     def embed(self, unit: np.ndarray) -> Embedding:
         """An inactive number lies in the middle, an inactive choice has no value, and neither has an effect."""
         bent, values = self._bent(unit), self.layout.indicators(unit)
-        active = np.tile(~np.isnan(bent), len(_FREQUENCIES))
+        active = np.tile(~np.isnan(bent), len(FREQUENCIES))
         bent[np.isnan(bent)] = 0.5
-        angles = np.hstack([frequency * bent for frequency in _FREQUENCIES])
+        angles = np.hstack([frequency * bent for frequency in FREQUENCIES])
         own = np.hstack([np.cos(angles) * active, np.sin(angles) * active, values]) * self._amplitudes
         trend, cross = self.layout.quadratic(unit)
         features = np.hstack([own, trend * np.exp(self._logs.trend), cross * np.exp(self._logs.cross)])
@@ -219,15 +139,15 @@ class Kernel:
         )  # fmt: skip
         bend = np.zeros(layout.size)
         bend[layout.numbers] = self._by_bend(design.unit, points, by_place, by_feature)
-        each = np.array([closeness + own, own, bend]) * _PARAMETER_WIDTHS
+        each = np.array([closeness + own, own, bend]) * PARAMETER_WIDTHS
         return surprise, np.concatenate([np.array(shared) * np.array(layout.prior.widths), each.ravel()])
 
     def _by_bend(self, unit: np.ndarray, points: Embedding, by_place: np.ndarray, by_feature: np.ndarray) -> np.ndarray:
         count, bent = len(self.layout.numbers), self._bent(unit)
-        shape = len(unit), 2, len(_FREQUENCIES), count
+        shape = len(unit), 2, len(FREQUENCIES), count
         waves, by_wave = (each[:, : np.prod(shape[1:])].reshape(shape) for each in (points.features, by_feature))
         by_angle = by_wave[:, 1] * waves[:, 0] - by_wave[:, 0] * waves[:, 1]
-        by_bent = by_place[:, :count] * self._closeness[:count] + _FREQUENCIES @ by_angle
+        by_bent = by_place[:, :count] * self._closeness[:count] + FREQUENCIES @ by_angle
         return np.nansum(by_bent * bent * (1 - bent), axis=0)
 
     def _bent(self, unit: np.ndarray) -> np.ndarray:

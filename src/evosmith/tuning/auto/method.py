@@ -4,15 +4,17 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
 
+from evosmith.errors import InputError
 from evosmith.space import Box, Choice, Region
 from evosmith.study import Job
 from evosmith.tuning.auto.allotment import BLOCK
 from evosmith.tuning.auto.candidates import Candidates
-from evosmith.tuning.auto.kernel import Layout
+from evosmith.tuning.auto.layout import Layout
 from evosmith.tuning.auto.opening import opening_points
 from evosmith.tuning.auto.pipeline import MAX_ROWS, Pipeline
 from evosmith.tuning.auto.planner import Planner, View
@@ -37,7 +39,9 @@ class Auto:
     shares = Shares(selection=20, confirmation=30, whole_turns=True)
 
     def __init__(self, margin: float = 0.05) -> None:
-        self._margin = margin
+        if isinstance(margin, bool) or not isinstance(margin, Real) or not 0 <= float(margin) <= 1:
+            raise InputError(f"margin is a share of the gain over the default, from 0 to 1, not {margin!r}")
+        self._margin: float = float(margin)
         self._search: _Search
 
     def opening_runs(self, standing: Standing, sampling: Sampling) -> int:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evosmith.tuning.auto.failures import penalties
-from evosmith.tuning.auto.kernel import Design, Embedding, Kernel, Layout, cholesky, fit
+from evosmith.tuning.auto.kernel import Design, Embedding, Kernel, cholesky, fit
+from evosmith.tuning.auto.layout import Layout
 from evosmith.tuning.auto.rows import Rows
 from evosmith.tuning.auto.scaling import Scaling, compressed, expanded
 from evosmith.tuning.auto.tail import HUGE, find_disasters, risks

@@ -10,10 +10,12 @@ import numpy as np
 from evosmith.tuning.auto.candidates import Candidates, distinct, keys
 from evosmith.tuning.auto.contrast import Contrast
 from evosmith.tuning.auto.findings import findings
-from evosmith.tuning.auto.kernel import BOWL, Layout
+from evosmith.tuning.auto.layout import Layout
 from evosmith.tuning.auto.model import Model
+from evosmith.tuning.auto.priors import BOWL
 from evosmith.tuning.auto.proposal import Pool, boldness, choose, directions, grow
 from evosmith.tuning.auto.rows import Rows
+from evosmith.tuning.dominance import dominated
 
 FINALISTS = 4
 _FIRST_STEPS, _LATER_STEPS = 30, 12
@@ -131,8 +133,8 @@ class Planner:
         ways = np.vstack([directions(len(pool.models), self.rng) for _ in range(_FRONT // 4)])
         front = pool.take(np.unique([pool.merged(pool.cautious(), way).argmin() for way in ways]))
         means = front.bounds(0).T
-        beaten = [((means <= row).all(axis=1) & (means < row).any(axis=1)).any() for row in means]
-        kept = np.array([place for place in means[:, 0].argsort() if not beaten[place]])
+        order = means[:, 0].argsort()
+        kept = order[~dominated(means)[order]]
         return first.joined(front.take(kept[np.linspace(0, len(kept) - 1, min(len(kept), _FRONT)).astype(int)]))
 
     def _run_everywhere(self) -> dict[bytes, list[int]]:

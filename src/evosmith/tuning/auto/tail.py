@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evosmith.tuning.auto.candidates import keys
-from evosmith.tuning.auto.kernel import Layout
+from evosmith.tuning.auto.layout import Layout
 
 HUGE = 4.0  # an excess is huge at so many times what is usual around its config, plus 1
 _NEIGHBOURS = 16

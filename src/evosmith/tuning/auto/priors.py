@@ -1,0 +1,52 @@
+"""The kernel's hyperparameters, and what is believed of them before any run."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Shared(NamedTuple):
+    """The hyperparameters that belong to no one parameter, as logarithms of deviations and of inverse lengths.
+
+    `trend` and `cross` are the quadratic's terms in one parameter and in two. `slope` is the noise of the worst configs
+    over that of the best. `sharp` allows for a pointed bottom, which the smooth terms would round off.
+    """
+
+    closeness: float
+    own: float
+    joint: float
+    rough: float
+    interaction: float
+    instance: float
+    block: float
+    noise: float
+    slope: float
+    trend: float
+    cross: float
+    sharp: float
+
+
+class Prior(NamedTuple):
+    """Each shared hyperparameter's centre and width. A width of 0 fixes it, and a centre of -inf leaves its term out.
+
+    `compressed` says whether it is about compressed costs.
+    """
+
+    centres: Shared
+    widths: Shared
+    compressed: bool
+
+
+# A search does not fit the slope: ranks come from its last fit, so a steep slope would confirm itself.
+SEARCH = Prior(
+    Shared(0.6, -0.3, -0.3, -3.0, -1.2, -1.2, -2.0, -1.1, slope=1.5, trend=-np.inf, cross=-np.inf, sharp=-np.inf),
+    Shared(0.35, 0.7, 0.7, 0.4, 0.7, 1.0, 1.0, 1.2, slope=0, trend=0, cross=0, sharp=0),
+    compressed=True,
+)
+# For the ranges: a quadratic, and as much of the other terms as the runs call for.
+BOWL = Prior(
+    Shared(0.6, -4.0, -4.0, -5.0, -1.2, -2.0, -2.5, -1.5, slope=0.3, trend=0.5, cross=-2.5, sharp=-4.5),
+    Shared(0.35, 2.0, 2.0, 0.7, 0.7, 1.0, 1.0, 1.5, slope=0.5, trend=1.0, cross=1.5, sharp=2.0),
+    compressed=False,
+)
+PARAMETER_WIDTHS = np.array([[0.9], [0.5], [0.8]])  # its relevance, its own effect beyond that, its bend
