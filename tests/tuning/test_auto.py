@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -171,6 +172,15 @@ def test_runs_that_can_no_longer_win_are_capped_and_evidence_is_not():
     result = es.tune(Timed(), SQUARE, instances=[1, 10, 100], runs=200)
     assert any(run.capped for run in result.history) and depth(result.best) < 0.05
     assert all(run.limit is None for run in result.history if run.stage != "search")
+
+
+@pytest.mark.skipif(not shutil.which("sleep"), reason="needs sleep")
+def test_a_real_command_is_stopped_at_its_limit_and_has_not_failed():
+    space = {"seconds": es.Choice([0.01, 0.02, 0.03, 1])}
+    result = es.tune(es.Command(["sleep", "{seconds}"], cost="time"), space, runs=100, workers=4)
+    slow = [run for run in result.history if run.config["seconds"] == 1 and run.limit and run.limit < 0.5]
+    assert slow and all(run.capped and run.seconds < 1 for run in slow)
+    assert result.failed_runs == 0 and result.best["seconds"] < 1
 
 
 def test_the_search_alone_is_a_job_that_returns_a_config():
