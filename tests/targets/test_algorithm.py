@@ -41,3 +41,38 @@ def test_tuning_a_function_never_imports_numba():
         "import sys, evosmith as es; es.tune(lambda c: c['x'], {'x': es.Float(0, 1)}, runs=100); print(*sys.modules)"
     )
     assert "numba" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()
+
+
+def test_a_problem_from_a_file_reaches_workers_in_other_processes(tmp_path):
+    (tmp_path / "flat.py").write_text("LEVEL = 7\ndef cost(x): return LEVEL")
+    problem = es.problem(f"{tmp_path / 'flat.py'}:cost", bounds=[(-1, 1)])
+    result = es.compare(dict.fromkeys("ab", "de/rand/1/bin"), [problem], evaluations=5, seeds=2, workers=2)
+    assert [score.cost for score in result.scores] == [7] * 4
+
+
+OWN = """
+from evosmith.engine import Encoding, Variation, child, operator
+
+@operator(Encoding.REAL)
+class Same(Variation):
+    base: Variation = child()
+
+    def make(self, run, population, batch):
+        self.base.make(run, population, batch)
+"""
+WORKERS_FIRST = """
+import evosmith as es
+from evosmith.targets.function import load_function
+
+load_function("own.py:Same")
+problem, mine = es.problem(lambda x: x @ x, bounds=[(-1, 1)]), "Evolve(Same(Active()), size=1)"
+for workers in (2, 1):
+    result = es.compare({"a": mine, "b": mine}, [problem], evaluations=5, seeds=2, workers=workers)
+    assert not result.history.failures, result.history.first_failure
+"""
+
+
+def test_what_workers_compile_of_an_operator_that_they_cannot_import_loads_elsewhere(tmp_path):
+    (tmp_path / "own.py").write_text(OWN)
+    done = subprocess.run([sys.executable, "-c", WORKERS_FIRST], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

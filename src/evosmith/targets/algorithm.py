@@ -1,8 +1,11 @@
 """The engine's algorithms as targets."""
 
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -94,5 +97,10 @@ class AlgorithmTarget:
 
 
 def _with_operators(operators: Iterable[Any]) -> AlgorithmTarget:
-    OPERATORS.update({operator.__name__: operator for operator in operators})
+    for operator in operators:
+        OPERATORS[operator.__name__] = operator
+        try:
+            import_module(operator.__module__)
+        except ImportError:  # numba 0.61 would cache the kernels under a name that no process can load
+            sys.modules[operator.__module__] = ModuleType(operator.__module__)
     return AlgorithmTarget(())

@@ -9,6 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
+
 from evosmith.errors import InputError, unknown
 from evosmith.study.fingerprint import fingerprint
 from evosmith.study.run import describe_failure
@@ -74,6 +76,7 @@ def _load(path: Path) -> ModuleType:
     module = ModuleType(f"{path.stem}_{fingerprint(path)[:8]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
+    cloudpickle.register_pickle_by_value(module)  # No worker can import it by that name.
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     try:
