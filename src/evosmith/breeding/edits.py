@@ -110,10 +110,10 @@ class Editor:
         unit = (
             self._random.random() if value < argument.low else span.to_unit(value) + deviation * self._random.normal()
         )
-        return rounded(float(span.from_unit(np.abs((unit + 1) % 2 - 1), span.interval)), argument)
+        return _rounded(float(span.from_unit(np.abs((unit + 1) % 2 - 1), span.interval)), argument)
 
 
-def rounded(value: float, argument: Argument) -> float:
+def _rounded(value: float, argument: Argument) -> float:
     """Two digits say all that a race can tell."""
     return round(float(f"{value:.2g}")) if argument.type is int else float(f"{value:.2g}")
 

@@ -6,7 +6,7 @@ from evosmith.breeding.judging import Contender, judge
 from evosmith.breeding.pruning import pruned
 from evosmith.breeding.race import Race
 from evosmith.breeding.result import BRED, BreedResult, verdict_of
-from evosmith.breeding.search import Search
+from evosmith.breeding.search import SearchStage
 from evosmith.breeding.task import Task
 from evosmith.engine.expression import Expression
 from evosmith.study import Job, Ledger
@@ -20,7 +20,7 @@ class Breeder:
         self._task, self._ledger = task, ledger
         self._race = Race(task, ledger)
         self._starts = {task.pool.canonical(start): name for name, start in reversed(task.starts.items())}
-        self._search = Search(task, ledger, self._race, self._starts)
+        self._search = SearchStage(task, ledger, self._race, self._starts)
         self._preset: dict[str, Expression] = {}  # The best one, tuned, by its name
 
     def job(self) -> Job[BreedResult]:

@@ -50,7 +50,7 @@ class Race:
         number = self._numbers.get(expression)
         return None if number is None else float(self.standing.score[number])
 
-    def leaders(self, count: int) -> list[Expression]:
+    def leaders(self, count: int | None = None) -> list[Expression]:
         """The best by a cautious estimate, so never by luck alone."""
         return [self.entrants[number] for number in np.argsort(-self.standing.cautious, kind="stable")[:count]]
 

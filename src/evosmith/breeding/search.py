@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Collection
+from fractions import Fraction
 
 import numpy as np
 
@@ -16,12 +17,14 @@ from evosmith.study import Job, Ledger
 Lineage = tuple[str, ...]  # The operators of its first expression
 
 _STEPS = 150  # Batches in a round
+_RERUNS = Fraction(5, 6)  # The share of a batch that known expressions may take
+_WELL_MEASURED = 60  # An expression with one in so many of a round's runs gets no more.
 _PARENTS = 6
 _CROSSINGS, _CROSSING_SHARE, _HELPERS = 3, 0.08, 3
 _OUTSIDERS = 0.6  # The share of edits that other lineages get at first; it falls to none
 
 
-class Search:
+class SearchStage:
     """An edit belongs to its parent's lineage.
 
     Other lineages' champions are edited too: a new kind of algorithm seldom leads before its constants are set.
@@ -36,30 +39,40 @@ class Search:
 
     def run(self, runs: int, until: int) -> Job[None]:
         """Search until the ledger has planned `until` runs, in a round of `runs`."""
-        task, race, batch = self._task, self._race, max(16, runs // _STEPS)
+        task, batch = self._task, max(16, runs // _STEPS)
         allowance = until - self._ledger.planned
         if self._driver is None:
-            starts = [one for one in race.leaders(len(race.entrants)) if one in self._starts]
+            starts = [one for one in self._race.leaders() if one in self._starts]
             self._driver = Driver(task.driver, task.pool, task.genes, starts, self._random)
-            if starts and task.edits:  # A hybrid's part may be all that these problems need, and is easier to edit.
-                parts = [part for part in race.leaders(1)[0].walk() if part.operator.kind == "search"]
-                yield from race.halve("search", parts, int(_CROSSING_SHARE * allowance))
-            if plain := [one for one in task.pool.introductions(starts) if one.length <= task.genes and task.edits]:
-                yield from race.run("search", dict.fromkeys(plain[-max(1, allowance // 4) :], 1))
+            if task.edits:
+                yield from self._open(starts, allowance)
         crossings = _CROSSINGS if task.edits and self._starts else 0
         while (left := until - self._ledger.planned) > 0:
             if left * _CROSSINGS <= crossings * allowance:
                 crossings -= 1
                 yield from self._cross(min(left, int(_CROSSING_SHARE * allowance)))
                 continue
-            reruns = race.reruns(5 * batch // 6, most=max(4, runs // 60))
+            reruns = self._race.reruns(int(_RERUNS * batch), most=max(4, runs // _WELL_MEASURED))
             reruns = reruns if sum(reruns.values()) < left else {}
-            wanted = min(max(batch // 6, batch - sum(reruns.values())), left - sum(reruns.values()))
+            taken = sum(reruns.values())
+            wanted = min(max(int((1 - _RERUNS) * batch), batch - taken), left - taken)
             new = self._edits(self._random.binomial(wanted, task.edits), _OUTSIDERS * left / allowance)
-            new += self._driver.propose(wanted - len(new), race.score) if len(new) < wanted else []
+            new += self._driver.propose(wanted - len(new), self._race.score) if len(new) < wanted else []
             if not new:
                 return
-            yield from race.run("search", dict.fromkeys(new, 1) | reruns)
+            yield from self._race.run("search", dict.fromkeys(new, 1) | reruns)
+
+    def _open(self, starts: list[Expression], allowance: int) -> Job[None]:
+        """Try each search inside the leader, and each variation that no start has, on its own.
+
+        A hybrid's part may be all that these problems need, and is easier to edit.
+        """
+        task, race = self._task, self._race
+        if starts:
+            parts = [part for part in race.leaders(1)[0].walk() if part.operator.kind == "search"]
+            yield from race.halve("search", parts, int(_CROSSING_SHARE * allowance))
+        if plain := [one for one in task.pool.introductions(starts) if one.length <= task.genes]:
+            yield from race.run("search", dict.fromkeys(plain[-max(1, allowance // 4) :], 1))
 
     def _cross(self, runs: int) -> Job[None]:
         """Join the leader with the presets that do well where it does not.
@@ -75,7 +88,7 @@ class Search:
     def _edits(self, count: int, outsiders: float) -> list[Expression]:
         """New expressions, each an edit or two from a leader or from the champion of another lineage."""
         pool, race, found = self._task.pool, self._race, list[Expression]()
-        ranked, champions = race.leaders(len(race.entrants)), dict[Lineage, Expression]()
+        ranked, champions = race.leaders(), dict[Lineage, Expression]()
         for expression in ranked:
             champions.setdefault(self._lineage(expression), expression)
             if len(champions) > _PARENTS:
