@@ -69,6 +69,12 @@ def test_a_worker_killed_in_mid_study_changes_nothing(client, tmp_path):
     assert remote.to_json() == local.to_json() and not remote.failed_runs
 
 
+def test_what_stops_a_study_on_a_worker_is_the_same_error_as_on_one_machine(client, tmp_path):
+    (tmp_path / "run.sh").write_text("echo $1 >> shared; echo 1")
+    with pytest.raises(es.InputError, match="isolated = true"):
+        es.tune(es.Command("sh run.sh {n}", folder=tmp_path), SPACE, **OPTIONS, scheduler=client)
+
+
 def test_without_the_extra_the_error_names_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.delitem(sys.modules, "evosmith.study.cluster", raising=False)

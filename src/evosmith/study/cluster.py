@@ -59,6 +59,8 @@ class Cluster:
                 raise StudyError(f"lost the scheduler or its workers ({error}); the same command goes on") from error
             for future, reply in zip(futures, results, strict=True):
                 position, request = self._sent.pop(future)
+                if isinstance(reply, Exception):
+                    raise reply
                 if reply is None:
                     self._waiting.appendleft((position, request))
                 else:
@@ -131,7 +133,10 @@ class _Station(WorkerPlugin):
         return call
 
 
-def _run(request: bytes, study: str) -> Reply | None:
-    """None if the worker is closing, so that another must make the run."""
+def _run(request: bytes, study: str) -> Reply | InputError | StudyError | None:
+    """None if the worker is closing, so that another must make the run. Dask may change the type of a raised error."""
     station: Any = get_worker().plugins.get(study)
-    return station and station.run(cloudpickle.loads(request))
+    try:
+        return station and station.run(cloudpickle.loads(request))
+    except (InputError, StudyError) as error:
+        return type(error)(*error.args)
