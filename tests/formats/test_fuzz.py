@@ -10,10 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import evosmith as es
 from evosmith.api.setup import as_space, prepare
 from evosmith.errors import InputError
+from evosmith.formats.delimited import read_sheet
 from evosmith.formats.irace.scenario import read_scenario
 from evosmith.formats.piu_study import read_piu_study
+from evosmith.formats.results_table import read_scores
 from evosmith.formats.study_file import read_study
 from evosmith.formats.tune_study import TuneStudy
 
@@ -38,13 +41,55 @@ FILES = {
     'template = "t.txt"\npattern = "c=(.+)"\ntimeout = 5\noutput = "o"\nfiles = ["f.py"]\n'
     '[space]\nk = { type = "float", low = 0, high = 9, digits = 1, at_most = "2 + 3" }\n',
     "x.toml": f'[target]\necf = "{PYTHON}"\nxml = "c.xml"\npaths.k = "Algorithm/A/Entry"\n[space]\nk.values = [1, 2]',
+    "w.toml": 'forbidden = ["k in [1, -2] and not active(r) or b != true"]\nregions = [{ k = [0, 3] }]\n'
+    'method = { name = "afo", samples = 2 }\ntarget.function = "f.py:f"\n[space]\nb.values = [true, "x", -1]\n'
+    'k = { type = "int", low = 0, high = 9, at_least = "min(abs(-1), 2 ** 2) % 3" }\n'
+    'r = { type = "float", low = 1, high = 9, log = true, when = "1 < `k` + 1 <= 7 and b not in (-1,)" }\n',
+    "long.csv": 'Title\n\nalgorithm;instance;seed;cost\nA;"f;1";1;1,5\nA;g;2;1 200,25\nB;g;1;fail\nB;g;2;-3e2\n',
+    "wide.csv": "# run A B\n1 1.5 2\n2 n/a 4\n3 5 6\n",
+    "points.tsp": "TYPE: TSP\nDIMENSION : 2\nEDGE_WEIGHT_TYPE: GEO\nNODE_COORD_SECTION\n1 0 0\n2 6.5 -1e1\nEOF\n",
+    "matrix.tsp": "DIMENSION 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: UPPER_ROW\n"
+    "EDGE_WEIGHT_SECTION\n1 2\n3\n",
+    "algorithm.txt": "# mine\nRestart(Evolve(Binomial(Differential(Select(), F=Uniform(0.2, 0.9)), CR=+1e-1),\n"
+    "    size=PerDim(4)), grow=2)\n",
     "f.py": "def f(config): return 0",
 }
 TOKEN = re.compile(r"\w+|\s+|.")
 ODD = ["\0", "\\", "`", "é", "²", "-1", "0", "1e99", "9" * 400, "1.5", "NA", "''", '""', "[]", "{}", "true", "^", "/"]
+ODD += [
+    "1e999",
+    "nan",
+    "\r",
+    "\x0c",
+    "\u2028",
+    "\ufeff",
+    "\u017f",
+    "\u0663",
+    "(",
+    ")",
+    "()",
+    "...",
+    "None",
+    "*",
+    "#",
+    "<",
+]
 
 
-def load(name):
+def use(name):
+    if name.endswith(".csv"):
+        scores, _ = read_scores(read_sheet(Path(name)), None)
+        assert all(score.cost is None or np.isfinite(score.cost) for score in scores)
+    elif name.endswith(".tsp"):
+        assert np.isfinite(es.problem(name).domain.distance).all()
+    elif name == "algorithm.txt":
+        assert es.algorithm(str(algorithm := es.algorithm(name))) == algorithm
+    else:
+        space = space_of(name)
+        space.configs(space.from_unit(np.full((1, len(space)), 0.9)))
+
+
+def space_of(name):
     if name.endswith(".pcs"):
         return as_space(name)
     if name in ("piu.xml", "c.xml"):
@@ -61,7 +106,7 @@ def test_only_input_errors_come_out(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     for file, text in FILES.items():
         Path(file).write_text(text)
-    load(name)
+    use(name)
     rng, original = random.Random(name), TOKEN.findall(FILES[name])
     for _ in range(TRIES):
         tokens = list(original)
@@ -70,5 +115,4 @@ def test_only_input_errors_come_out(tmp_path, monkeypatch, name):
             tokens[at : at + rng.randint(0, 3)] = rng.choices(rng.choice([original, ODD]), k=rng.randint(0, 2))
         Path(name).write_text("".join(tokens), "utf-8")
         with suppress(InputError):
-            space = load(name)
-            space.configs(space.from_unit(np.full((1, len(space)), 0.9)))
+            use(name)

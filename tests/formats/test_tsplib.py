@@ -1,5 +1,3 @@
-import contextlib
-import random
 from pathlib import Path
 
 import numpy as np
@@ -128,12 +126,3 @@ def test_a_file_as_people_save_it_reads_the_same(read, text):
 def test_a_bad_file_is_named_with_its_fault(read, old, new, message):
     with pytest.raises(es.InputError, match=f"a.tsp: .*{message}"):
         read(POINTS.replace(old, new))
-
-
-def test_a_damaged_file_gives_finite_distances_or_a_clear_error(read):
-    chance = random.Random(1)
-    for _ in range(1000):
-        at = chance.randrange(len(POINTS))
-        with contextlib.suppress(es.InputError):
-            damage = chance.choice(["", "\n", "-", "e", "1e400", ":", "é", "nan", "\0"])
-            assert np.isfinite(read(POINTS[:at] + damage + POINTS[at + chance.randrange(4) :])).all()

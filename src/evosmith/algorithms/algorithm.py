@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evosmith.algorithms.language import parse
+from evosmith.algorithms.language import is_expression, parse
 from evosmith.algorithms.parameters import parameters_of, space_of, with_values
 from evosmith.algorithms.presets import PRESETS
 from evosmith.engine.domain import Domain
@@ -22,7 +22,6 @@ FORMAT = 1
 _MANY_VARIABLES = 200
 _FEW_EVALUATIONS = 250  # For each variable
 _FEW_FLIPS = 30  # For each bit: under this, a tabu search makes too few moves
-_CALL = re.compile(r"(?:\s|#.*+)*+\w+\s*\(")
 _HEADER = re.compile(r"#\s*evosmith algorithm, format (\d{1,9})", re.IGNORECASE)
 
 
@@ -75,7 +74,7 @@ def named_algorithm(source: "str | os.PathLike[str] | Algorithm") -> Algorithm:
         return _preset(source.strip().lower())
     if is_file(Path(source)):
         return _load(Path(source))
-    if isinstance(source, str) and _CALL.match(source):
+    if isinstance(source, str) and is_expression(source):
         return Algorithm(parse(source))
     if isinstance(source, os.PathLike) or Path(source).suffix:
         raise InputError(f"{source}: there is no such algorithm file")

@@ -13,14 +13,18 @@ from evosmith.errors import InputError, located, unknown
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 50
-_PREAMBLE = re.compile(r"(?:\s|#.*+)*+")  # Blank lines, comments and the first indent
+_PREAMBLE = r"(?:\s|#.*+)*+"  # Blank lines, comments and the first indent
+
+
+def is_expression(text: str) -> bool:
+    """Whether it starts as a call does, so that it is not meant as a name."""
+    return bool(re.match(rf"{_PREAMBLE}\w+\s*\(", text))
 
 
 def parse(text: str) -> Expression:
     if len(text) > MAX_LENGTH:
         raise InputError(f"an expression has at most {MAX_LENGTH:,} characters, not {len(text):,}")
-    code = text.replace("\xa0", " ").rstrip()
-    preamble, code = _PREAMBLE.match(code)[0], _PREAMBLE.sub("", code, count=1)  # type: ignore[index]
+    _, preamble, code = re.split(f"^({_PREAMBLE})", text.replace("\xa0", " ").rstrip(), maxsplit=1)
     if not code:
         raise InputError("there is no expression; write one such as Evolve(Differential(Select()))")
     try:

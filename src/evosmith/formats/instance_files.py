@@ -1,7 +1,6 @@
 """Instances that are files: those that a pattern matches, or all in a folder."""
 
 import glob
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -27,13 +26,9 @@ def matching_files(pattern: str, folder: Path) -> list[str]:
     for match in _without_loops(glob.iglob(pattern, root_dir=folder, recursive=True), folder):  # noqa: PTH207
         if is_file(folder / match):
             found.append(str(folder / match))
-            require_few(len(found))
+        if len(found) > MAX_INSTANCES:
+            raise InputError(f"more instances than the limit of {MAX_INSTANCES:,}")
     return sorted(found)
-
-
-def require_few(instances: int) -> None:
-    if instances > MAX_INSTANCES:
-        raise InputError(f"more instances than the limit of {MAX_INSTANCES:,}")
 
 
 def _without_loops(matches: Iterable[str], folder: Path) -> Iterator[str]:
@@ -43,6 +38,6 @@ def _without_loops(matches: Iterable[str], folder: Path) -> Iterator[str]:
         if (parent := Path(match).parent) not in checked:
             checked.add(parent)
             for link in (folder / one for one in (parent, *parent.parents) if one.name):
-                if link.is_symlink() and Path(os.path.realpath(link.parent)).is_relative_to(os.path.realpath(link)):
+                if link.is_symlink() and link.parent.resolve().is_relative_to(link.resolve()):
                     raise InputError(f"{link} links to a folder that holds it, so its files never end; remove the link")
         yield match
