@@ -10,7 +10,7 @@ from pathlib import Path
 
 import evosmith as es
 
-VARIABLES, INSTANCES = 150, 10
+VARIABLES, INSTANCES = 130, 10
 SPACE = {
     "var-decay": es.Float(0.05, 0.999, digits=3, default=0.6),
     "rnd-freq": es.Float(0, 1, digits=3, default=0.3),
@@ -27,10 +27,16 @@ def formula(folder, number):
     return str(path)
 
 
+class Uncapped(es.Command):
+    def bind(self, *given):
+        target, space = super().bind(*given)
+        target.cappable = False
+        return target, space
+
+
 def study(instances, runs, seed, capping):
     words = ["minisat", "-rnd-init", "-rnd-seed={seed}", "-{name}={value}", "{instance}"]
-    command = es.Command(words, cost="time", exit_codes=[10, 20], timeout=60)
-    object.__setattr__(command, "cappable", capping)  # users have no such switch
+    command = (es.Command if capping else Uncapped)(words, cost="time", exit_codes=[10, 20], timeout=60)
     result = es.tune(command, SPACE, instances=instances, runs=runs, seed=seed)
     capped, seconds = sum(run.capped for run in result.history), sum(run.seconds for run in result.history)
     ratio = result.estimate.mean / result.default_estimate.mean

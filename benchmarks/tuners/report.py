@@ -73,10 +73,16 @@ def lead(scores, runs, peer_runs, names):
     return f"{cell([theirs[seed] - ours[seed] for seed in ours if seed in theirs])}, {NAMES[peer]}"
 
 
+def score_row(scores, tuner, names):
+    each = [by_seed(scores, tuner, runs, names).values() for runs in BUDGETS]
+    counts = sorted({len(values) for values in each} - {0})
+    return [NAMES[tuner], " to ".join(map(str, dict.fromkeys(counts[:1] + counts[-1:]))), *map(cell, each)]
+
+
 def print_tables(scores):
     for group, names in GROUPS.items():
-        rows = [[NAMES[one], *(cell(by_seed(scores, one, runs, names).values()) for runs in BUDGETS)] for one in NAMES]
-        table(f"Scores, {group}", ["tuner", *(f"{runs:,} runs" for runs in BUDGETS)], rows)
+        rows = [score_row(scores, tuner, names) for tuner in NAMES]
+        table(f"Scores, {group}", ["tuner", "seeds", *(f"{runs:,} runs" for runs in BUDGETS)], rows)
     rows = [
         [f"{runs:,}", group, *(lead(scores, runs, n * runs, names) if n * runs in BUDGETS else "" for n in (2, 4))]
         for group, names in GROUPS.items()
@@ -85,20 +91,12 @@ def print_tables(scores):
     table("The lead of auto over the best peer", ["our runs", "on", "peer with twice", "with four times"], rows)
     rows = [[f"`{name}`", *(lead(scores, runs, runs, [name]) for runs in BUDGETS[:3])] for name in SCENARIOS]
     table("The lead at equal runs", ["scenario", *(f"{runs:,} runs" for runs in BUDGETS[:3])], rows)
-    rows = [
-        [f"`{name}`", *(cell(scores[one, BUDGETS[0], name].values()) for one in ("smac", "auto"))]
-        for name in SCENARIOS
-        if scores["smac", BUDGETS[0], name]
-    ]
-    table(f"Where SMAC3 ran, at {BUDGETS[0]} runs", ["scenario", "SMAC3", "auto"], rows)
 
 
 def draw(scores):
-    with_smac = [name for name in SCENARIOS if scores["smac", BUDGETS[0], name]]
-    panels = GROUPS | ({"where SMAC3 ran": with_smac} if 0 < len(with_smac) < len(SCENARIOS) else {})
-    figure, axes = plt.subplots(1, len(panels), figsize=(11, 4), sharey=True, layout="constrained")
+    figure, axes = plt.subplots(1, len(GROUPS), figsize=(11, 4), sharey=True, layout="constrained")
     lines = {}
-    for axis, (group, names) in zip(axes, panels.items(), strict=True):
+    for axis, (group, names) in zip(axes, GROUPS.items(), strict=True):
         for number, tuner in enumerate(NAMES):
             seen = {runs: list(by_seed(scores, tuner, runs, names).values()) for runs in BUDGETS}
             if not (found := {runs: mean_interval(values) for runs, values in seen.items() if values}):

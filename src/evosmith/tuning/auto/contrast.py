@@ -1,16 +1,18 @@
 """The model's view of other configs as compared with the winner: at any points, and along one parameter."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from evosmith.space import Choice
+from evosmith.space import Choice, Float, Int
 from evosmith.tuning.auto.candidates import Candidates
 from evosmith.tuning.auto.kernel import cholesky
-from evosmith.tuning.auto.model import Model
+from evosmith.tuning.auto.model import Belief, Model
 
 _GRID = np.linspace(0, 1, 41)
 _NEARBY = np.outer([-1, 1], np.geomspace(0.001, 0.1, 9)).ravel()
+_TOGETHER = 16  # profiles in one call of the model
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Contrast:
     def at(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         belief = self.model.belief(self.candidates.unit(points))
         variance = belief.deviation**2 + self.own.deviation**2 - 2 * self.model.covariance(belief, self.own)[:, 0]
-        return belief.mean, np.sqrt(np.maximum(variance, 1e-12))
+        return self._means(belief), np.sqrt(np.maximum(variance, 1e-12))
 
     def chances(self, points: np.ndarray, margin: float) -> np.ndarray:
         """That each point is within `margin` of the winner."""
@@ -46,17 +48,34 @@ class Contrast:
     def shares(self, points: np.ndarray, margin: float, normals: np.ndarray) -> np.ndarray:
         """The share of the points that is within `margin`, in one draw from the model for each column of `normals`."""
         belief = self.model.belief(self.candidates.unit(np.vstack([self.winner, points])))
-        costs = belief.mean[:, None] + cholesky(self.model.covariance(belief, belief)) @ normals[: len(points) + 1]
+        errors = cholesky(self.model.covariance(belief, belief)) @ normals[: len(points) + 1]
+        costs = self._means(belief)[:, None] + errors
         return (costs[1:] <= costs[0] + margin).mean(axis=0)
 
-    def profile(self, through: np.ndarray, column: int, room: np.ndarray) -> Profile:
-        """`room` holds a choice's codes, or the two ends for a number."""
-        kind, own, codes = self.candidates.space.kinds[column], through[column], room
-        if not isinstance(kind, Choice):
-            unit = np.append(_GRID, kind.to_unit(np.array([own])) + _NEARBY).clip(0, 1)
-            grid = np.array([*map(kind.value, kind.from_unit(unit, kind.interval))])
-            codes = np.unique([own, *room, *grid.clip(*room)])
-        points = np.tile(through, (len(codes), 1))
-        points[:, column] = codes
-        allowed = self.candidates.inside(points) | (codes == own)
-        return Profile(codes, int(np.searchsorted(codes, own)), *self.at(points), allowed)
+    def profiles(self, through: np.ndarray, rooms: Mapping[int, np.ndarray]) -> dict[int, Profile]:
+        """One for each column in `rooms`, which holds a choice's codes, or the two ends for a number."""
+        found = {}
+        for first in range(0, len(rooms), _TOGETHER):
+            columns = list(rooms)[first : first + _TOGETHER]
+            grids = [_grid(self.candidates.space.kinds[column], through[column], rooms[column]) for column in columns]
+            sizes = [len(grid) for grid in grids]
+            points = np.tile(through, (sum(sizes), 1))
+            points[np.arange(len(points)), np.repeat(columns, sizes)] = np.concatenate(grids)
+            allowed = self.candidates.inside(points) | (points == through).all(axis=1)
+            curves = (np.split(curve, np.cumsum(sizes)[:-1]) for curve in (*self.at(points), allowed))
+            for column, grid, *own in zip(columns, grids, *curves, strict=True):
+                found[column] = Profile(grid, int(np.searchsorted(grid, through[column])), *own)
+        return found
+
+    def _means(self, belief: Belief) -> np.ndarray:
+        """A point also pays for having more huge costs near it than the winner has."""
+        if not self.model.rare_events:
+            return belief.mean
+        return belief.mean + np.maximum(self.model.danger(belief) - self.model.danger(self.own), 0)
+
+
+def _grid(kind: Float | Int | Choice, own: float, room: np.ndarray) -> np.ndarray:
+    if isinstance(kind, Choice):
+        return room
+    unit = np.append(_GRID, kind.to_unit(np.array([own])) + _NEARBY).clip(0, 1)
+    return np.unique([own, *room, *np.clip([*map(kind.value, kind.from_unit(unit, kind.interval))], *room)])

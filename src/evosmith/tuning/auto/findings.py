@@ -16,7 +16,7 @@ def findings(contrast: Contrast, least_margin: float, tried: np.ndarray, rng: np
     """Plain data, on the scale where lower is better. `tried` are the points that have been run."""
     model, own, winner, space = contrast.model, contrast.own.mean, contrast.winner, contrast.candidates.space
     whole = CodeBox.whole(space, winner)
-    profiles = {column: contrast.profile(winner, column, room) for column, room in enumerate(whole.extents)}
+    profiles = contrast.profiles(winner, dict(enumerate(whole.extents)))
     around = Family(contrast, whole, profiles)
     least = float(model.values(model.costs(own) + least_margin)[0] - own[0])
     reach, margin = max(least, _resolution(contrast, around, least, rng)), least_margin

@@ -67,7 +67,7 @@ class Model:
         if steps:
             sample = np.linspace(0, len(rows) - 1, min(len(rows), _FIT_ROWS)).astype(int)
             vector = fit(layout, design.take(sample), values[sample], vector, steps)
-        self.vector, self._kernel = vector, Kernel(layout, vector)
+        self.prior, self.vector, self._kernel = layout.prior, vector, Kernel(layout, vector)
         variances = self._kernel.variances
         self._rows = self._kernel.embed(rows.unit)
         configs = self._kernel.between(self._rows, self._rows)

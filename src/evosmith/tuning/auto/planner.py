@@ -22,6 +22,7 @@ _FIRST_STEPS, _LATER_STEPS = 30, 12
 _SEEDS, _RANDOM = 40, 80  # the best rows, and the random configs, from which a pool grows
 _WARM_ROWS = 300  # a search grows bolder until it has so many rows, and from then on looks at more candidates
 _WARY = 0.5  # the share of batches that test a hunch about disasters, if there is one
+_ROWS_PER_PARAMETER = 5  # the fewest with which a quadratic is worth fitting
 _FRONT = 30
 _CAP = 2.0  # a run is stopped at so many times what good configs need on its instance
 
@@ -90,7 +91,7 @@ class Planner:
     def findings(self, least_margin: float) -> dict[str, Any]:
         """By the model that explains the first cost best: the search's, or a fresh one that leans on a quadratic."""
         models = self.models(False)[:1]
-        if not models[0].rare_events:
+        if not models[0].rare_events and len(self.rows) >= _ROWS_PER_PARAMETER * self.layout.size:
             layout = Layout(self.candidates.space, self.candidates.unordered, BOWL)
             starts = layout.vector(), layout.vector(own=1, joint=1.5)  # a fit hardly revives a term that starts near 0
             models += [Model(layout, self.rows, 0, self.instances, start, _FIRST_STEPS, False) for start in starts]

@@ -7,8 +7,10 @@ import numpy as np
 from evosmith.space import Choice
 from evosmith.tuning.auto.boxes import CodeBox, rounded
 from evosmith.tuning.auto.contrast import Contrast, Profile
+from evosmith.tuning.auto.priors import SEARCH
 
 _PROMISE = 0.9  # the share of a box's configs that are within the margin
+_WARY_PROMISE = 0.97  # what the search's model must believe for that: it is too sure of real solvers
 _DOUBT = 0.2  # the model's chance that the first box falls short of that
 _DRAWS = 256
 _HALVINGS = 8
@@ -41,7 +43,7 @@ class Family:
         for _ in range(_HALVINGS):
             rise = (low * high) ** 0.5
             box = self.box(rise * margin)
-            if share(box) >= _PROMISE:
+            if share(box) >= _promise(self._contrast):
                 found, low = box, rise
             else:
                 high = rise
@@ -98,28 +100,32 @@ def good_boxes(
     if (narrowed & active).sum() > _MOST_NARROWED:
         return [first]
     columns, boxes, misses = np.flatnonzero(narrowed | ~active).tolist(), [first], 0
-    starts = _promising(contrast, np.array([*first.neighbours(), *tried]), boxes, margin)
+    starts = _starts(contrast, np.array([*first.neighbours(), *tried]), boxes, margin)
     while starts and len(boxes) < _MOST_BOXES and misses < _MOST_MISSES:
         room = CodeBox.whole(space, starts.pop(min(starts))).clear_of(boxes)
-        profiles = {column: contrast.profile(room.centre, column, room.extents[column]) for column in columns}
+        profiles = contrast.profiles(room.centre, {column: room.extents[column] for column in columns})
         box = Family(contrast, room, profiles).widest(margin, likely)
         # Boxes that are apart only in a parameter that can be inactive may still share configs.
         if box and _size(box) > _size(first) + np.log(_SMALLEST) and not _held(box.points(unit)[1:], boxes).any():
             boxes.append(box)
-            starts = _promising(contrast, np.array([*box.neighbours(), *starts.values()]), boxes, margin)
+            starts = _starts(contrast, np.array([*box.neighbours(), *starts.values()]), boxes, margin)
         else:
             misses += 1
     return [first, *sorted(boxes[1:], key=_size, reverse=True)]
 
 
-def _promising(contrast: Contrast, points: np.ndarray, boxes: list[CodeBox], margin: float) -> dict[float, np.ndarray]:
+def _promise(contrast: Contrast) -> float:
+    return _WARY_PROMISE if contrast.model.prior is SEARCH else _PROMISE
+
+
+def _starts(contrast: Contrast, points: np.ndarray, boxes: list[CodeBox], margin: float) -> dict[float, np.ndarray]:
     """The points outside `boxes` that are likely enough to be as good, by their cautious cost."""
     points = points.reshape(-1, len(contrast.winner))
     points = points[contrast.candidates.inside(points) & ~_held(points, boxes)]
     if not len(points):
         return {}
     mean, deviation = contrast.at(points)
-    likely = contrast.chances(points, margin) >= _PROMISE
+    likely = contrast.chances(points, margin) >= _promise(contrast)
     return dict(zip((mean + deviation)[likely].tolist(), points[likely], strict=True))
 
 

@@ -1,0 +1,38 @@
+"""Whether configs from `auto`'s ranges are as good as its winner on real solvers, whose true costs are not known.
+
+uv run --group bench python benchmarks/tuners/real_ranges.py
+"""
+
+import numpy as np
+from scenarios import SCENARIOS, TRAINING
+
+import evosmith as es
+
+SEEDS, CONFIGS, RUNS = (1, 2), 10, 120
+
+
+def drawn(space, region, rng):
+    def value(kind, extent):
+        if isinstance(kind, es.Choice):
+            return extent[rng.integers(len(extent))]
+        return kind.value(kind.from_unit(rng.random(1), extent)[0])
+
+    return space.configs(space.points([{name: value(space.parameters[name], own) for name, own in region.items()}]))[0]
+
+
+def losses(scenario, seed):
+    """By how many margins each config is worse than the winner. Half come from the first region, and half from any."""
+    result = es.tune(scenario.target, scenario.space, instances=TRAINING, runs=500, seed=seed)
+    rng = np.random.default_rng(seed)
+    regions = [result.regions[rng.integers(len(result.regions)) * (number % 2)] for number in range(CONFIGS)]
+    configs = [result.best, *(drawn(scenario.space, region, rng) for region in regions)]
+    runs = [(TRAINING[run % len(TRAINING)], 2**30 + run) for run in range(RUNS)]
+    best, *others = (np.mean([scenario.target(config, *run) for run in runs]) for config in configs)
+    return (np.array(others) - best) / result.margin
+
+
+if __name__ == "__main__":
+    print("| scenario | within the margin | within twice the margin |\n|---|---|---|")
+    for name in ("de", "pso", "ga", "ants", "annealing", "sga"):
+        found = np.concatenate([losses(SCENARIOS[name], seed) for seed in SEEDS])
+        print(f"| `{name}` | {sum(found <= 1)} of {len(found)} | {sum(found <= 2)} |", flush=True)
