@@ -10,8 +10,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from run import BUDGETS, records
 from scenarios import SCENARIOS
-
-from evosmith.stats import mean_interval
+from scipy import stats
 
 NAMES = {
     "auto": "evosmith auto",
@@ -49,11 +48,22 @@ def by_seed(scores, tuner, runs, names):
     return {seed: np.mean([scores[tuner, runs, name][seed] for name in names]) for seed in sorted(seeds)}
 
 
-def cell(values):
+def interval(values, others=None):
+    """The mean and Student's 95% interval; with `others`, Welch's for the difference from their mean."""
+    values = list(values)
+    if len(values) == 1:
+        return values[0], None, None
+    if others is None:
+        return np.mean(values), *stats.ttest_1samp(values, 0).confidence_interval()
+    others = list(others)
+    return np.mean(values) - np.mean(others), *stats.ttest_ind(values, others, equal_var=False).confidence_interval()
+
+
+def cell(values, others=None):
     if not values:
         return ""
-    one = mean_interval(list(values))
-    return f"{one.mean:.2f}" if one.low is None else f"{one.mean:.2f} ({one.low:.2f} to {one.high:.2f})"
+    mean, low, high = interval(values, others)
+    return f"{mean:.2f}" if low is None else f"{mean:.2f} ({low:.2f} to {high:.2f})"
 
 
 def table(title, header, rows):
@@ -70,7 +80,7 @@ def best_peer(scores, runs, names):
 
 def lead(scores, runs, peer_runs, names):
     ours, (peer, theirs) = by_seed(scores, "auto", runs, names), best_peer(scores, peer_runs, names)
-    return f"{cell([theirs[seed] - ours[seed] for seed in ours if seed in theirs])}, {NAMES[peer]}"
+    return f"{cell(theirs.values(), ours.values())}, {NAMES[peer]}"
 
 
 def score_row(scores, tuner, names):
@@ -99,14 +109,14 @@ def draw(scores):
     for axis, (group, names) in zip(axes, GROUPS.items(), strict=True):
         for number, tuner in enumerate(NAMES):
             seen = {runs: list(by_seed(scores, tuner, runs, names).values()) for runs in BUDGETS}
-            if not (found := {runs: mean_interval(values) for runs, values in seen.items() if values}):
+            if not (found := {runs: interval(values) for runs, values in seen.items() if values}):
                 continue
-            places, means = np.array(list(found)) * 1.015 ** (number - 3), [one.mean for one in found.values()]
+            places, means = np.array(list(found)) * 1.015 ** (number - 3), [one[0] for one in found.values()]
             ours, colour = tuner == "auto", "black" if tuner == "auto" else f"C{number - 1}"
             (lines[NAMES[tuner]],) = axis.plot(places, means, "o-", color=colour, lw=1.2 + 1.3 * ours, ms=4)
-            for place, one in zip(places, found.values(), strict=True):
-                if one.low is not None:
-                    axis.vlines(place, one.low, one.high, color=colour, lw=0.8, alpha=0.6)
+            for place, (_, low, high) in zip(places, found.values(), strict=True):
+                if low is not None:
+                    axis.vlines(place, low, high, color=colour, lw=0.8, alpha=0.6)
         axis.set(xscale="log", title=f"{group} ({len(names)})", xlabel="runs")
         axis.set_xticks(BUDGETS, map(str, BUDGETS))
         axis.minorticks_off()
