@@ -48,5 +48,5 @@ if __name__ == "__main__":
             kept("auto.json", f"{title}: {name}", [package, "ioh"], partial(aocc, solver, suite))
             for name, (package, solver) in PEERS.items()
         ]
-        own = aocc(ours("auto"), suite, seeds=5 if title.startswith("BBOB, 5-D") else 2)
+        own = aocc(ours("auto"), suite, seeds=5 if "5-D" in title else 2)
         print(f"| {title} | {' | '.join(f'{np.mean(scores):.3f}' for scores in [own, *theirs])} |", flush=True)

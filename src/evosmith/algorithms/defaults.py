@@ -1,13 +1,11 @@
-"""The default algorithms, as the studies in studies/ bred them. NUMBERS is the start of its study."""
+"""The default algorithms, as the studies in studies/ bred them."""
 
 NUMBERS = """
     IfSeparable(Then(QuasiNewton(memory=30, stride=0.2, thrift=0.1, hope=0.001), Lines(effort=110, sweeps=1,
-    hope=0.001), at=0.03, near=0.1), IfSmooth(Then(QuasiNewton(memory=30, stride=0.5, thrift=0.1, hope=0.001),
-    Alternate(Restart(Evolve(Covariance(sigma=0.15, pace=1.4, mirrored=True), survive=Replace(), repair=Clamp(),
-    size=LogDim(factor=5.0)), grow=2.0, patience=4.0, hope=0.03), QuasiNewton(memory=30, stride=0.2, thrift=0.1,
-    hope=0.1), share=0.5), at=0.15, near=0.0), Restart(Evolve(Covariance(sigma=0.15, pace=1.4, mirrored=True),
-    survive=Replace(), repair=Clamp(), size=LogDim(factor=5.0)), grow=2.0, patience=4.0, hope=0.03), span=0.06,
-    roughness=0.1))
+    hope=0.001), at=0.03, near=0.132), IfSmooth(QuasiNewton(memory=30, stride=0.298, thrift=0.1, hope=0.001),
+    Restart(Surrogate(Evolve(Covariance(sigma=0.245, pace=1.2, mirrored=True), survive=Replace(), repair=Clamp(),
+    size=LogDim(factor=5.06), rest=True), trust=0.725, memory=3.0, reach=2.0), grow=1.5, patience=3.37, hope=0.1,
+    near=0.6), span=0.06, roughness=0.00631))
 """
 SHORT = """
     IfSmooth(QuasiNewton(memory=30, stride=0.2, thrift=0.1, hope=0.001), IfSeparable(Lines(effort=70, sweeps=1,
