@@ -107,6 +107,16 @@ def minimize(evaluations: int) -> Job:
     return Job(f"{evaluations:,} evaluations, 20-D", {}, python, arguments)
 
 
+def regress(rows: int) -> Job:
+    """The noise keeps the search going for all of its 10 seconds."""
+    rng, lines = random.Random(1), ["a,b,c,d,y\n"]
+    for _ in range(rows):
+        a, b, c, d = (rng.uniform(0.5, 3) for _ in range(4))
+        lines.append(f"{a:.6f},{b:.6f},{c:.6f},{d:.6f},{a * b / (1 + c * c) + rng.gauss(0, 0.05):.6f}\n")
+    python = "import pandas; X = pandas.read_csv('s.csv'); y = X.pop('y'); es.SymbolicRegressor().fit(X, y)"
+    return Job(f"{rows:,} rows, 10 seconds", {"s.csv": "".join(lines)}, python, "regress s.csv --target y")
+
+
 def report(job: Callable[[int], Job]) -> Callable[[int], Job]:
     """It reads the study that the case of `job` left in the same folder."""
     python = "import pathlib, evosmith.api.reporting as api; api.write_report(pathlib.Path('python'))"
@@ -119,6 +129,7 @@ CASES = {  # the rows that share a folder, and the amount at each size
     "compare": ({"compare": compare, "report of compare": report(compare)}, (3, 30, 300)),
     "table": ({"compare a table": compare_table}, (2, 100, 1000)),
     "minimize": ({"minimize": minimize}, (1000, 100_000, 1_000_000)),
+    "regress": ({"regress": regress}, (50, 100_000, 1_000_000)),
 }
 
 

@@ -26,6 +26,7 @@ _HOMES = {
     "problem": "api.minimizing",
     "CompareResult": "comparison",
     "compare": "api.comparing",
+    "SymbolicRegressor": "api.estimator",
     "bootstrap_means": "stats",
     "mean_squared_deviation": "stats",
     "observed_significance": "stats",

@@ -1,6 +1,8 @@
 """Users' files: read within one limit of size, and written whole. Read them within `located(file)`."""
 
 import os
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,6 +31,24 @@ def read_text(file: Path, limit: int = MAX_BYTES, *, keep_line_ends: bool = Fals
     if "\0" in text:
         raise _not_text(text.count("\n", 0, text.index("\0")) + 1)
     return text if keep_line_ends else text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_lines(file: Path, count: int, limit: int) -> Iterator[list[str]]:
+    """`read_text` for a large file: about `count` characters at a time, in whole lines."""
+    try:
+        if file.stat().st_size > limit:
+            raise InputError(f"larger than the limit of {limit // 2**20:,} MB")
+        with file.open(encoding="utf-8-sig", errors="replace") as stream:
+            first = 1
+            while text := stream.read(count) + stream.readline(count):
+                if wrong := re.search("[\0\ufffd]", text) if "\0" in text or "\ufffd" in text else None:
+                    raise _not_text(first + text.count("\n", 0, wrong.start()))
+                if not text.endswith("\n") and len(text) == 2 * count:
+                    raise InputError(f"a line is longer than the limit of {count:,} characters")
+                yield (lines := text.removesuffix("\n").split("\n"))
+                first += len(lines)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from None
 
 
 def _not_text(line: int) -> InputError:

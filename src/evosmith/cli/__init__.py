@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from evosmith.cli import breeding, comparing, engine, tuning
+from evosmith.cli import breeding, comparing, engine, regression, tuning
 from evosmith.cli.options import with_groups
 from evosmith.errors import InputError, StudyError
 
@@ -23,6 +23,7 @@ for command in (
     breeding.breed,
     comparing.compare,
     engine.minimize,
+    regression.regress,
     tuning.init,
     tuning.check,
     comparing.report,

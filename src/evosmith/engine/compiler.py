@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -56,7 +57,8 @@ def _cached(dispatcher: Any) -> Any:
     function = dispatcher.py_func
     # Neither a closure nor a function typed at a prompt is determined by a file.
     if not function.__closure__ and Path(inspect.getfile(function)).is_file():
-        dispatcher._cache = _Cache(function)
+        with suppress(RuntimeError):  # No folder can be written to, so each process compiles for itself.
+            dispatcher._cache = _Cache(function)
     return dispatcher
 
 

@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from importlib import import_module
 
-from numba import _helperlib as numba_runtime
-
+_runtime = import_module("numba._helperlib")
 _SIGNAL_DELAY = 0.1  # Seconds; on Windows a signal does not end a wait
 
 
@@ -36,13 +36,13 @@ def interruptibly(work: Callable[[], None], cancel: Callable[[], None]) -> None:
 
 def _generators() -> list[int]:
     """numba has two for each thread. A user's `@njit` objective that draws from them must find them as seeded."""
-    return [numba_runtime.rnd_get_np_state_ptr(), numba_runtime.rnd_get_py_state_ptr()]
+    return [_runtime.rnd_get_np_state_ptr(), _runtime.rnd_get_py_state_ptr()]
 
 
 def _random_states() -> list[object]:
-    return [numba_runtime.rnd_get_state(generator) for generator in _generators()]
+    return [_runtime.rnd_get_state(generator) for generator in _generators()]
 
 
 def _restore(states: list[object]) -> None:
     for generator, state in zip(_generators(), states, strict=True):
-        numba_runtime.rnd_set_state(generator, state)
+        _runtime.rnd_set_state(generator, state)

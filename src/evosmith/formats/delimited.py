@@ -4,9 +4,9 @@ import csv
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 from numbers import Real
 from pathlib import Path
@@ -44,6 +44,8 @@ class Sheet:
     rows: list[Sequence[Any]]
     lines: Sequence[int]
     place: str = "line"
+    separator: str = ""
+    positions: Sequence[int] = ()  # Of each column among a line's cells
 
     def find(self, *names: str) -> int | None:
         """The column of the first of these names that is there, in any letter case."""
@@ -63,7 +65,7 @@ class Sheet:
 
     def numbers(self, columns: Sequence[int], words: Mapping[str, float]) -> list[list[float]]:
         """Each column's numbers, with NaN where a cell is blank. `words` are other texts that stand for one."""
-        point = self._decimal_mark(columns)
+        point = self.decimal_mark(columns)
         return [[self._number(row, column, point, words) for row in range(len(self.rows))] for column in columns]
 
     def _number(self, row: int, column: int, point: str, words: Mapping[str, float]) -> float:
@@ -78,7 +80,7 @@ class Sheet:
         others = "".join(f", or {word!r}" for word in islice(words, 1))
         raise InputError(f"{self.at(row, column)}: {cell!r:.60} is not a number; write one such as 1{point}5{others}")
 
-    def _decimal_mark(self, columns: Sequence[int]) -> str:
+    def decimal_mark(self, columns: Sequence[int]) -> str:
         """The one that the cells show. A cell that could mean two numbers is never guessed at."""
         sure: dict[str, str] = {}
         doubtful: dict[str, str] = {}
@@ -111,13 +113,20 @@ class Sheet:
 
 
 def read_sheet(file: Path) -> Sheet:
-    """Any usual separator; titles above the header, comments and blank rows are passed over."""
-    text = _INVISIBLE.sub("", read_text(file, MAX_BYTES))
+    return parse_sheet(read_text(file, MAX_BYTES))
+
+
+def parse_sheet(text: str, renumber: Callable[[int], int] = int) -> Sheet:
+    """Any usual separator; titles above the header, comments and blank rows are passed over.
+
+    If the text is only a part of its file, `renumber` gives each line's number there.
+    """
+    text = _INVISIBLE.sub("", text)
     if text.count("\n") > MAX_LINES:
         raise InputError(f"it has more lines than the limit of {MAX_LINES:,}")
     separator = max(_SEPARATORS, key=lambda one: _regularity(text, one))
     rows, size = [], 0
-    for row in _rows(text, separator):
+    for row in _rows(text, separator, renumber):
         rows.append(row)
         _require_few_cells(size := size + len(row[1]))
     start = _header_position([cells for _, cells in rows[:_SAMPLE]])
@@ -127,7 +136,7 @@ def read_sheet(file: Path) -> Sheet:
         if cells != rows[start][1] and not (cells[0].startswith("#") and not any(cells[1:]))
     ]
     if not body:
-        raise InputError("it has no rows under a header; expected a header such as algorithm,seed,cost and then rows")
+        raise InputError("it has no rows under a header; expected a line of column names, and then rows")
     headers = _names(rows[start][1], [cells for _, cells in body], separator)
     _require_few_cells(len(headers) * len(body))
     for line, cells in body:
@@ -138,7 +147,8 @@ def read_sheet(file: Path) -> Sheet:
             )
         cells += [""] * (len(headers) - len(cells))
     kept = [k for k, header in enumerate(headers) if header or any(cells[k] for _, cells in body)]
-    return _sheet([headers[k] for k in kept], [[cells[k] for k in kept] for _, cells in body], [n for n, _ in body])
+    sheet = _sheet([headers[k] for k in kept], [[cells[k] for k in kept] for _, cells in body], [n for n, _ in body])
+    return replace(sheet, separator=separator, positions=kept)
 
 
 def as_sheet(table: Any) -> Sheet:
@@ -168,7 +178,7 @@ def _require_few_cells(count: int) -> None:
         raise InputError(f"it has more cells than the limit of {MAX_CELLS:,}")
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: str, separator: str, renumber: Callable[[int], int] = int) -> Iterator[tuple[int, list[str]]]:
     """Each row that has content, after the line on which it starts."""
     lines = (line[0] for line in re.finditer(r".*\n|.+", text))
     reader, start = csv.reader(chain(lines, [""]), delimiter=separator, skipinitialspace=True), 1
@@ -178,11 +188,13 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
             if cells and reader.line_num > last:  # It went on into the empty line that was added.
                 break
             if any(cells := [cell.strip() for cell in cells]) and not _RULE.fullmatch("".join(cells)):
-                yield start, cells
+                yield renumber(start), cells
             start = reader.line_num + 1
         else:
             return
-    raise InputError(f"line {start}: a quote is not closed, or a cell has over {csv.field_size_limit():,} characters")
+    raise InputError(
+        f"line {renumber(start)}: a quote is not closed, or a cell has over {csv.field_size_limit():,} characters"
+    )
 
 
 def _regularity(text: str, separator: str) -> float:

@@ -32,13 +32,17 @@ def pickled(call: Callable[[Request], Reply]) -> bytes:
         ) from None
 
 
+def thread_limits(share: int) -> dict[str, str]:
+    """A worker's environment, in which numerical libraries use its share of the cores."""
+    return {name: os.environ.get(name, str(share)) for name in _THREAD_LIMITS}
+
+
 class Processes:
     """Passes each calling thread's runs to a process of its own, so that a crash costs only the run that caused it."""
 
     def __init__(self, call: bytes, workers: int) -> None:
         self._pickled = call
-        share = str(max(1, cpu_count() // workers))
-        self._environment = {name: os.environ.get(name, share) for name in _THREAD_LIMITS}
+        self._environment = thread_limits(max(1, cpu_count() // workers))
         self._pools: dict[int, ProcessPoolExecutor] = {}
         self._lock = threading.Lock()
         self._closed = False
@@ -67,10 +71,15 @@ class Processes:
                 pool.shutdown(kill_workers=True)
 
 
+def serve(parent: int) -> None:
+    """Call it in a new worker process. Its parent then decides what Ctrl-C does, and is not outlived."""
+    signal.signal(signal.SIGINT, lambda *_: None)
+    threading.Thread(target=_end_with, args=(psutil.Process(parent),), daemon=True).start()
+
+
 def _start(call: bytes, parent: int) -> None:
     global _call
-    signal.signal(signal.SIGINT, lambda *_: None)  # the study's own process decides what Ctrl-C does
-    threading.Thread(target=_end_with, args=(psutil.Process(parent),), daemon=True).start()
+    serve(parent)
     try:
         _call = cloudpickle.loads(call)
     except Exception as error:

@@ -1,0 +1,88 @@
+"""How many of the Feynman laws each tool recovers from 1,000 rows in 10 seconds.
+
+    uv run --group bench python benchmarks/regression/laws.py FORMULAS.csv [TOOL ...] [--noise 0 0.01]
+
+The file has the columns name, formula and ranges, the last as "x:1:5 y:0:1". Kept results are not run again.
+"""
+
+import argparse
+import csv
+import time
+from pathlib import Path
+
+import numpy as np
+import sympy
+from records import keep, records
+from regressors import TOOLS, VERSIONS
+
+ROWS, SECONDS, SEED = 1000, 10, 2026
+FAR = 10
+
+
+class Law:
+    def __init__(self, row):
+        names, low, high = zip(*(one.split(":") for one in row["ranges"].split()), strict=True)
+        symbols = {name: sympy.Symbol(name) for name in names}
+        expression = sympy.sympify(row["formula"], symbols | {"arcsin": sympy.asin})
+        self.name, self.low, self.high = row["name"], np.array(low, float), np.array(high, float)
+        self.function = sympy.lambdify(list(symbols.values()), expression)
+
+    def sample(self, random, reach=1):
+        """Rows on which the law is defined. Each value is multiplied or divided by up to `reach`."""
+        X = random.uniform(self.low, self.high, (ROWS, len(self.low)))
+        X *= reach ** random.uniform(-1, 1, X.shape)
+        y = self.function(*X.T)
+        return X[abs(y) < 1e30], y[abs(y) < 1e30]
+
+    def is_recovered(self, predict):
+        """Within 0.1% on new rows, as a root mean square; and within 1% on 99% of rows far outside the ranges.
+
+        Far outside, an error of 0.01% of the law's usual size is forgiven too, for the sake of a tiny intercept.
+        """
+        random = np.random.default_rng(SEED + 1)
+        (X, y), (far_X, far_y) = self.sample(random), self.sample(random, FAR)
+        allowed = 0.01 * abs(far_y) + 1e-4 * np.median(abs(y))
+        return bool(rms(predict(X) - y) <= 1e-3 * rms(y) and np.mean(abs(predict(far_X) - far_y) <= allowed) >= 0.99)
+
+
+def rms(values):
+    return np.sqrt(np.mean(values**2))
+
+
+def run(tool, laws, noise):
+    done = {one["law"] for one in records(f"laws-{tool}") if one["noise"] == noise}
+    for law in (law for law in laws if law.name not in done):
+        random = np.random.default_rng(SEED)
+        X, y = law.sample(random)
+        began = time.perf_counter()
+        front, pick = TOOLS[tool](X, y + noise * rms(y) * random.normal(size=len(y)), SECONDS, SEED)
+        seconds, recovered = time.perf_counter() - began, [law.is_recovered(one.predict) for one in front]
+        record = {"law": law.name, "noise": noise, "pick": recovered[pick], "front": any(recovered)}
+        record |= {"seconds": round(seconds, 2), "version": VERSIONS[tool]}
+        keep(f"laws-{tool}", record | ({"formula": front[pick].text} if tool == "evosmith" else {}))
+
+
+def report(laws):
+    print("| tool | noise | odd rows | even rows | all | anywhere on the front | median seconds |\n" + "|---" * 7 + "|")
+    for noise in (0, 0.01):
+        for tool in TOOLS:
+            found = {one["law"]: one for one in records(f"laws-{tool}") if one["noise"] == noise}
+            if len(found) == len(laws):
+                picks = [found[law.name]["pick"] for law in laws]
+                counts = sum(picks[::2]), sum(picks[1::2]), sum(picks), sum(one["front"] for one in found.values())
+                seconds = np.median([one["seconds"] for one in found.values()])
+                print(f"| {tool} {VERSIONS[tool]} | {noise:.0%} | {' | '.join(map(str, counts))} | {seconds:.1f} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("tools", nargs="*", help=", ".join(TOOLS))
+    parser.add_argument("--noise", type=float, nargs="+", default=[0, 0.01], help="a share of the target's RMS")
+    arguments = parser.parse_args()
+    np.seterr(all="ignore")
+    every = list(map(Law, csv.DictReader(arguments.file.read_text().splitlines())))
+    for noise in arguments.noise:
+        for tool in arguments.tools:
+            run(tool, every, noise)
+    report(every)

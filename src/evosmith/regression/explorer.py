@@ -1,0 +1,60 @@
+"""Runs episodes. One depends on its order alone, so any worker may run it, and a search can be repeated."""
+
+import time
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from evosmith.regression.episode import Episode
+from evosmith.regression.library import Library
+from evosmith.regression.plans import Plan, plan_for
+from evosmith.regression.program import Program
+from evosmith.regression.rows import Sample
+from evosmith.regression.scoring import Scored, Scorer
+from evosmith.regression.task import Task
+
+_STEPS, _TOLERANCE = 20, 1e-4
+
+
+class Order(NamedTuple):
+    number: int
+    elite: list[Scored]  # To start from
+    evaluations: int
+    deadline: float  # By `time.time`, which processes share
+
+
+class Findings(NamedTuple):
+    elite: list[Scored]
+    evaluations: int
+
+
+class Explorer:
+    def __init__(self, task: Task) -> None:
+        self._task, self._scorer, self._searched = task, Scorer(task), task.sample(slice(task.searched))
+        self._samples: dict[tuple[int, bool], Sample] = {}
+        self._libraries: dict[int, Library] = {}
+
+    def explore(self, order: Order) -> Findings:
+        """Search on some rows, then score the episode's best on all that may be searched."""
+        task, random = self._task, Random(self._task.seed * 2**32 + order.number)
+        plan = plan_for(task, order.number, order.elite, random)
+
+        def is_over(evaluations: int) -> bool:
+            return evaluations >= order.evaluations or (evaluations > 0 and time.time() > order.deadline)
+
+        with np.errstate(all="ignore"):
+            episode = Episode(plan, self._scorer, *self._equipment(plan), random, is_over)
+            programs = [Program(one.formula, self._searched.layout) for one in episode.run()]
+            scored = [self._scorer(program, self._searched, _STEPS, _TOLERANCE) for program in programs]
+        return Findings([one for one in scored if one and one.size <= task.max_size], episode.evaluations)
+
+    def _equipment(self, plan: Plan) -> tuple[Sample, Library]:
+        task, key = self._task, (plan.rows, plan.relative)
+        if key not in self._samples:
+            sizes = abs(self._searched.y) / (abs(self._searched.y).max() or 1.0)
+            shares = (sizes + 0.2 * np.median(sizes) + 1e-30) ** ((-1 if task.absolute else -2) * plan.relative)
+            self._samples[key] = task.sample(slice(plan.rows), self._searched.weights * shares)
+        if plan.rows not in self._libraries:
+            self._libraries[plan.rows] = Library(self._samples[key])
+        return self._samples[key], self._libraries[plan.rows]

@@ -1,0 +1,175 @@
+"""A formula is a sum of terms, and a term a number times powers. Built here, equivalent ones mostly come out equal."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+_ODD, _EVEN = {"sin", "tan", "tanh", "arcsin", "arctan"}, {"cos", "abs"}
+
+
+class Factor(NamedTuple):
+    """A power of a column, of a function's value, or of a bracket: one argument and no function."""
+
+    function: str
+    column: int
+    arguments: tuple["Formula", ...]
+    exponent: float
+
+    @property
+    def is_bracket(self) -> bool:
+        return bool(self.arguments) and not self.function
+
+    def power(self, exponent: float) -> "Factor":
+        return Factor(self.function, self.column, self.arguments, self.exponent * exponent)
+
+
+class Term(NamedTuple):
+    factors: tuple[Factor, ...]
+    coefficient: float
+
+
+Formula = tuple[Term, ...]
+
+
+def column(position: int, exponent: float = 1.0) -> Factor:
+    return Factor("", position, (), exponent)
+
+
+def bracket(inside: Formula, exponent: float = 1.0) -> Factor:
+    return Factor("", -1, (inside,), exponent)
+
+
+def call(function: str, *arguments: Formula) -> Factor:
+    return Factor(function, -1, arguments, 1.0)
+
+
+def number(value: float) -> Formula:
+    return (Term((), value),)
+
+
+def product(coefficient: float, factors: Iterable[Factor]) -> Term:
+    """Like powers merge, as do exponentials; a bracket's first varying term has a coefficient of size 1.
+
+    Roots are split as if all were positive.
+    """
+    exponents: dict[tuple[str, int, tuple[Formula, ...]], float] = {}
+    waiting, growth = list(factors), list[Term]()
+    for function, position, arguments, exponent in waiting:
+        if function == "exp":
+            growth += scaled(arguments[0], exponent)
+            continue
+        if arguments and (not function or function in _ODD or function in _EVEN):
+            inside, lead = arguments[0], arguments[0][0].coefficient
+            unit = 1.0 if function else abs(inside[len(inside) > 1 and not inside[0].factors].coefficient)
+            lead = unit if exponent % 1 and not function else math.copysign(unit, lead)
+            coefficient *= 1.0 if function in _EVEN else _power(lead, exponent)
+            if not function and len(inside) == 1:
+                waiting += [factor.power(exponent) for factor in inside[0].factors]
+                continue
+            if lead not in (0, 1):
+                arguments = (tuple([Term(term.factors, term.coefficient / lead) for term in inside]),)
+        base = function, position, arguments
+        exponents[base] = exponents.get(base, 0.0) + exponent
+    if growth:
+        exponents["exp", -1, (total(growth),)] = 1.0
+    return Term(tuple(sorted([Factor(*base, power) for base, power in exponents.items() if power])), coefficient)
+
+
+def total(terms: Iterable[Term]) -> Formula:
+    """Like terms merge, and a bracket that stands alone opens."""
+    coefficients: dict[tuple[Factor, ...], float] = {}
+    waiting = list(terms)
+    for factors, coefficient in waiting:
+        if len(factors) == 1 and factors[0].exponent == 1 and factors[0].is_bracket:
+            waiting += scaled(factors[0].arguments[0], coefficient)
+        else:
+            coefficients[factors] = coefficients.get(factors, 0.0) + coefficient
+    return tuple(sorted([Term(*term) for term in coefficients.items() if term[1]])) or number(0.0)
+
+
+def single(*factors: Factor, coefficient: float = 1.0) -> Formula:
+    return total([product(coefficient, factors)])
+
+
+def scaled(formula: Formula, multiplier: float) -> Formula:
+    return formula if multiplier == 1 else tuple([Term(one.factors, one.coefficient * multiplier) for one in formula])
+
+
+def _power(base: float, exponent: float) -> float:
+    try:
+        return math.pow(base, exponent)
+    except (OverflowError, ValueError):
+        return math.nan
+
+
+def size(formula: Formula) -> int:
+    """How many names, numbers and operators it is written with. A sign is free."""
+    count = len(formula) - 1
+    for factors, coefficient in formula:
+        count += len(factors) - 1
+        if abs(coefficient) != 1 or not any(factor.exponent > 0 for factor in factors):
+            count += 2
+        for function, _, arguments, exponent in factors:
+            count += exponent_size(exponent) + (bool(function) + sum(map(size, arguments)) if arguments else 1)
+    return count
+
+
+def is_fitted(exponent: float) -> bool:
+    """Whole and half exponents belong to a formula's shape. Any other is a constant."""
+    return exponent % 0.5 != 0
+
+
+def exponent_size(exponent: float) -> int:
+    return 0 if abs(exponent) == 1 else 1 if abs(exponent) == 0.5 else 2
+
+
+def factors_in(formula: Formula) -> Iterator[Factor]:
+    """At every depth."""
+    for term in formula:
+        for factor in term.factors:
+            yield factor
+            for argument in factor.arguments:
+                yield from factors_in(argument)
+
+
+def columns_in(formula: Formula) -> list[int]:
+    return sorted({factor.column for factor in factors_in(formula) if not factor.arguments})
+
+
+class Place(NamedTuple):
+    """One term, somewhere in a formula. `put` gives the whole formula with other terms in place of `inside`."""
+
+    inside: Formula
+    position: int
+    put: Callable[[Iterable[Term]], Formula]
+
+    @property
+    def term(self) -> Term:
+        return self.inside[self.position]
+
+    def replaced(self, *terms: Term) -> Formula:
+        return self.put(self.inside[: self.position] + terms + self.inside[self.position + 1 :])
+
+    def with_factors(self, factors: Iterable[Factor], multiplier: float = 1.0) -> Formula:
+        return self.replaced(product(self.term.coefficient * multiplier, factors))
+
+    def other_factors(self, position: int) -> tuple[Factor, ...]:
+        return self.term.factors[:position] + self.term.factors[position + 1 :]
+
+
+def places(formula: Formula, put: Callable[[Iterable[Term]], Formula] = total) -> Iterator[Place]:
+    for position, term in enumerate(formula):
+        place = Place(formula, position, put)
+        yield place
+        for at, factor in enumerate(term.factors):
+            for which, argument in enumerate(factor.arguments):
+                yield from places(argument, _putting(place, at, which))
+
+
+def _putting(place: Place, at: int, which: int) -> Callable[[Iterable[Term]], Formula]:
+    def put(terms: Iterable[Term]) -> Formula:
+        function, position, arguments, exponent = place.term.factors[at]
+        arguments = (*arguments[:which], total(terms), *arguments[which + 1 :])
+        return place.with_factors((*place.other_factors(at), Factor(function, position, arguments, exponent)))
+
+    return put

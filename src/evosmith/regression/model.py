@@ -1,0 +1,109 @@
+"""A formula that is ready for use, and the result of a regression."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evosmith.engine.records import Floats
+from evosmith.errors import InputError
+from evosmith.regression import printing
+from evosmith.regression.formula import Formula, columns_in, size
+from evosmith.regression.functions import Functions
+from evosmith.regression.rows import predict
+from evosmith.tables import Table
+from evosmith.tables.table import finite
+
+
+@dataclass(frozen=True)
+class Model:
+    """`str` gives the formula, and that is all that `predict` computes.
+
+    `score` is R², or for absolute errors the share of the targets' mean absolute deviation that it explains.
+    `held_out` is the same on rows that the search did not see, before a last fit on all rows; None if too few.
+    """
+
+    terms: Formula
+    names: Sequence[str]
+    functions: Functions
+    score: float
+    held_out: float | None
+
+    @property
+    def size(self) -> int:
+        return size(self.terms)
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """It is NaN or infinite wherever the formula is."""
+        if hasattr(X, "columns") and set(self.names) <= set(X.columns):
+            X = X[list(self.names)]  # type: ignore[index]
+        rows = np.asarray(X)
+        if rows.ndim != 2 or rows.shape[1] != len(self.names):
+            raise InputError(f"X must have {len(self.names)} columns, and not the shape {rows.shape}")
+        return predict(self.terms, rows, self.functions)
+
+    def sympy(self) -> Any:
+        return printing.as_sympy(self.terms, self.names, self.functions)
+
+    def latex(self) -> str:
+        return printing.as_latex(self.terms, self.names, self.functions)
+
+    def numpy(self) -> str:
+        """The source of a module with a function `predict(X)`."""
+        return printing.as_code(self.terms, columns_in(self.terms), self.names, self.functions)
+
+    def __str__(self) -> str:
+        return printing.as_text(self.terms, self.names)
+
+    __repr__ = __str__
+
+
+@dataclass(frozen=True)
+class RegressResult:
+    """`front` is by size, each formula more accurate than the smaller ones. `best` is one of them."""
+
+    target: str
+    best: Model
+    front: Sequence[Model]
+    absolute: bool
+    rows: int
+    held_out: int
+    evaluations: int
+    interrupted: bool
+    seed: int
+
+    @property
+    def measure(self) -> str:
+        return "share explained" if self.absolute else "R²"
+
+    @property
+    def verdict(self) -> str:
+        best, unseen = self.best, f"{self.held_out:,} rows that the search did not see"
+        if best.held_out is None:
+            return f"{self.measure} is {shown_score(best.score)}, but {self.rows} rows are too few to judge it."
+        return f"{self.measure} is {shown_score(best.held_out)} on {unseen}."
+
+    @property
+    def table(self) -> Table:
+        rows = [
+            ("*" * (one is self.best), one.size, shown_score(one.score), shown_score(one.held_out), str(one))
+            for one in self.front
+        ]
+        return Table(["pick", "size", self.measure, "held out", "formula"], rows)
+
+    def to_json(self) -> dict[str, Any]:
+        def entry(one: Model) -> dict[str, Any]:
+            return {"formula": str(one), "size": one.size, "score": one.score, "held_out": finite(one.held_out)}
+
+        facts = {name: getattr(self, name) for name in ("rows", "evaluations", "seed", "interrupted")}
+        best = entry(self.best) | {"numpy": self.best.numpy()}
+        return {"target": self.target, **best, **facts, "front": list(map(entry, self.front))}
+
+
+def shown_score(score: float | None) -> str:
+    """With enough digits to tell it from 1."""
+    if score is None or not -10 < score < 1 - 1e-12:
+        return "" if score is None else f"{score:.3g}"
+    return f"{score:z.{max(3, 2 + int(-np.log10(1 - score)))}f}"

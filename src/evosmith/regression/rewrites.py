@@ -1,0 +1,66 @@
+"""Other ways to write the same formula. Some are shorter, and some lead to shorter ones."""
+
+from collections.abc import Iterator, Sequence
+
+from evosmith.regression.formula import (
+    Factor,
+    Formula,
+    Place,
+    bracket,
+    call,
+    number,
+    places,
+    product,
+    scaled,
+    single,
+    total,
+)
+
+_OTHER = {"sin": "cos", "cos": "sin"}
+
+
+def rewrites(formula: Formula) -> Iterator[Formula]:
+    for place in places(formula):
+        if place.position == 0 and len(place.inside) > 1:
+            for common in dict.fromkeys(one for term in place.inside for one in term.factors):
+                yield from _factored(place, common)
+        for at, factor in enumerate(place.term.factors):
+            if factor.is_bracket:
+                yield from _of_bracket(place, at)
+            elif factor.function in _OTHER and factor.exponent % 2 == 0:  # sin(x) ** 2 = (1 - cos(2 x)) / 2
+                doubled = single(
+                    call("cos", scaled(factor.arguments[0], 2.0)), coefficient=0.5 - (factor.function == "sin")
+                )
+                yield place.with_factors(
+                    (*place.other_factors(at), bracket(total(number(0.5) + doubled), factor.exponent / 2))
+                )
+            elif factor.function == "cos" and factor.exponent == 1:  # cos(x) = 1 - 2 sin(x / 2) ** 2
+                halved = single(call("sin", scaled(factor.arguments[0], 0.5)).power(2), coefficient=-2.0)
+                yield _opened(place, place.other_factors(at), total(number(1.0) + halved))
+
+
+def _factored(place: Place, common: Factor) -> Iterator[Formula]:
+    """x a + x b + c = x (a + b) + c"""
+    having = [term for term in place.inside if any(one[:3] == common[:3] for one in term.factors)]
+    if len(having) > 1:
+        inside = total(product(term.coefficient, (*term.factors, common.power(-1))) for term in having)
+        others = (term for term in place.inside if term not in having)
+        yield place.put([*others, product(1.0, (common, bracket(inside)))])
+
+
+def _of_bracket(place: Place, at: int) -> Iterator[Formula]:
+    """Multiply it out, or move factors across its edge: (x a + b) ** p = x ** p (a + b / x) ** p."""
+    (_, _, (inside,), exponent), others = place.term.factors[at], place.other_factors(at)
+    if exponent in (1, 2):
+        yield _opened(place, (*others, bracket(inside, exponent - 1)), inside)
+    singles = [*(one for term in inside for one in term.factors), *(one.power(-1 / exponent) for one in others)]
+    for moved in dict.fromkeys([*((one,) for one in singles), *(term.factors for term in inside if term.factors)]):
+        inverse = [factor.power(-1) for factor in moved]
+        divided = total(product(term.coefficient, (*term.factors, *inverse)) for term in inside)
+        yield place.with_factors((*others, *(factor.power(exponent) for factor in moved), bracket(divided, exponent)))
+
+
+def _opened(place: Place, factors: Sequence[Factor], inside: Formula) -> Formula:
+    return place.replaced(
+        *(product(place.term.coefficient * one.coefficient, (*factors, *one.factors)) for one in inside)
+    )
