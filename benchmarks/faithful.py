@@ -25,8 +25,9 @@ if __name__ == "__main__":
     print("| preset | peer | 5-D | peer's | 20-D | peer's |\n|---|---|---|---|---|---|")
     for preset in sys.argv[1:] or PEERS:
         (package, solver), cells = PEERS[preset], []
+        seeds = 3 if preset == "pso" else 1  # A swarm that stalls early varies most from run to run.
         for dim, instances in ((5, range(11, 16)), (20, range(11, 13 if preset.startswith("de/") else 16))):
             suite = bbob_suite(dim, 2000 * dim, instances)
-            theirs = kept("faithful.json", f"{preset} {dim}-D", [package, "ioh"], partial(aocc, solver, suite))
-            cells += [f"{np.mean(aocc(ours(preset), suite)):.3f}", f"{np.mean(theirs):.3f}"]
+            theirs = kept("faithful.json", f"{preset} {dim}-D", [package, "ioh"], partial(aocc, solver, suite, seeds))
+            cells += [f"{np.mean(aocc(ours(preset), suite, seeds)):.3f}", f"{np.mean(theirs):.3f}"]
         print(f"| `{preset}` | {package} | {' | '.join(cells)} |", flush=True)

@@ -143,3 +143,10 @@ def test_a_preset_beats_random_search_in_each_of_its_encodings(name):
             for one in (es.algorithm(name), "random")
         )
         assert own < blind
+
+
+def test_a_particle_that_was_clamped_leaves_the_wall_again():
+    swarm = "Evolve(Velocity(Best()), repair=Clamp(), size=40)"
+    near_walls = es.problem("sphere", 20, bounds=(-100, 25))
+    costs = [es.minimize(near_walls, algorithm=swarm, evaluations=20_000, seed=seed).fun for seed in range(10)]
+    assert np.median(costs) < 1e-6

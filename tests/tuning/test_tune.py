@@ -154,3 +154,17 @@ def test_more_runs_add_a_round_with_new_confirmation_seeds(tmp_path):
 def test_bad_options_are_refused_by_name(options, message):
     with pytest.raises(es.InputError, match=message):
         es.tune(noisy, SPACE, **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"batch": 5 * 10**8},
+        {"method": {"name": "ofo", "samples": 10**6}},
+        {"regions": [{"c": list(range(39))}] * 40},
+    ],
+)
+def test_a_plan_too_large_for_memory_is_refused(options):
+    space = {"x": es.Float(0, 1), "c": es.Choice(list(range(40)))}
+    with pytest.raises(es.InputError, match="1,000"):
+        es.tune(lambda config: 0.0, space, runs=10**9, **options)

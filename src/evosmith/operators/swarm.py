@@ -116,16 +116,20 @@ class Velocity(Variation):
                 guide[k] = x[k] + clip(inertia[k] * v[k] + pull, -limit * width[k], limit * width[k])
 
     def learn(self, run: Run, population: Population, batch: Batch) -> None:
-        """The velocity is the step really taken, after repair."""
+        """The velocity is the step really taken, after repair; and 0 for a gene that ends on a bound."""
         if in_order(batch.parent, batch.size):
             first = batch.parent[0]
-            _fly(flat(batch.x), flat(self.positions.x[first:]), flat(self.velocities.x[first:]))
+            _fly(run, flat(batch.x), flat(self.positions.x[first:]), flat(self.velocities.x[first:]))
             return
         for i in range(batch.size):
-            _fly(batch.x[i], self.positions.x[batch.parent[i]], self.velocities.x[batch.parent[i]])
+            _fly(run, batch.x[i], self.positions.x[batch.parent[i]], self.velocities.x[batch.parent[i]])
 
 
 @inlined
-def _fly(to: Floats, position: Floats, velocity: Floats) -> None:
-    for k in range(len(to)):
-        velocity[k], position[k] = to[k] - position[k], to[k]
+def _fly(run: Run, genes: Floats, positions: Floats, velocities: Floats) -> None:
+    lower, upper = run.lower, run.upper
+    for start in range(0, len(genes), len(lower)):
+        to, position, velocity = genes[start : start + len(lower)], positions[start:], velocities[start:]
+        for k in range(len(to)):
+            step = to[k] - position[k]
+            velocity[k], position[k] = step if (to[k] > lower[k]) & (to[k] < upper[k]) else 0.0, to[k]

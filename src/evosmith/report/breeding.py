@@ -3,7 +3,8 @@
 from rich.console import Console
 
 from evosmith.breeding import BreedResult
-from evosmith.report.terminal import interval_cells, plain_table
+from evosmith.report.console import plain_table
+from evosmith.report.terminal import interval_cells
 from evosmith.stats import Estimate
 
 _PROBLEMS_SHOWN = 12

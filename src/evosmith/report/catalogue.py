@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from rich.console import Console
 from rich.padding import Padding
 
+from evosmith.report.console import plain_table
 from evosmith.report.entries import Entry
-from evosmith.report.terminal import plain_table
 
 Sections = Mapping[str, list[Entry]]
 

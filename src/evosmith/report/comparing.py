@@ -4,7 +4,7 @@ from rich.console import Console
 
 from evosmith.comparison import CompareResult
 from evosmith.comparison.result import SCALES
-from evosmith.report.terminal import plain_table
+from evosmith.report.console import plain_table
 from evosmith.tables.table import shown
 
 _PAIRS_SHOWN = 15

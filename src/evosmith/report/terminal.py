@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
+from evosmith.report.console import plain_table
 from evosmith.space import Box
 from evosmith.stats import Estimate
 from evosmith.tuning import TuneResult
@@ -27,14 +28,6 @@ def print_tune_summary(result: TuneResult, console: Console) -> None:
         console.print()
     for notice in result.notices:
         console.print(f"Note: {notice}", style="yellow", soft_wrap=True)
-
-
-def plain_table(*headers: str) -> Table:
-    """A table without lines that folds long text and never cuts it."""
-    table = Table(box=None, pad_edge=False, header_style="dim")
-    for header in headers:
-        table.add_column(header, overflow="fold")
-    return table
 
 
 def show_value(value: Any) -> str:

@@ -19,7 +19,7 @@ from evosmith.tuning.sampler import Sampling
 from evosmith.tuning.search import Standing, Survivor
 
 DOMINANCE = ("weak", "strict")
-MAX_INITIAL = 1000
+MAX_INITIAL, MAX_BATCH = 1000, 10**6
 USUAL_RUNS, TIMED_RUNS = 1000, 10**6
 
 
@@ -59,6 +59,8 @@ class Task:
         methods = [make_method(spec) for spec in self.methods]
         shares = methods[-1].shares
         opening = methods[0].opening_runs(Standing(list(self.starts)), self.sampling)
+        if opening > MAX_BATCH:
+            raise InputError(f"the first step needs {opening:,} runs, over the limit of {MAX_BATCH:,}; lower samples")
         if opening > shares.search_runs(runs, self.sampling):
             raise InputError(
                 f"runs={runs} is too few: the first step of {self.methods[0]['name']} needs {opening} runs, and "
@@ -95,7 +97,7 @@ def define_task(
         deterministic,
         maximize if isinstance(maximize, bool) else (maximize,) if isinstance(maximize, str) else tuple(maximize),
         dominance == "strict",
-        None if batch is None else whole_number("batch", batch, 1, MAX_RUNS),
+        None if batch is None else whole_number("batch", batch, 1, MAX_BATCH),
         held_out,
         cappable and not maximize,
         None if max_time is None else _seconds(max_time, method),
@@ -136,4 +138,6 @@ def _starts(space: Space, boxes: Sequence[Mapping[str, Any]]) -> tuple[Survivor,
         if not allowed:
             raise InputError(f"region {number} seems to hold only forbidden configs; widen it")
         starts += allowed
+        if len(starts) > MAX_START_REGIONS:
+            raise InputError(f"the regions' choices make more than the limit of {MAX_START_REGIONS:,} start regions")
     return tuple(starts)
