@@ -9,7 +9,6 @@ from numba.core.event import Listener, install_listener
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from evosmith.errors import StudyError
 from evosmith.regression.model import Model, RegressResult
 from evosmith.regression.picking import Finalist, by_preference, finalists, front_with, held_out_baseline
 from evosmith.regression.rows import predict
@@ -53,10 +52,8 @@ def regression(
         search.run(lambda: end - reserve + compiling.seconds)
         deadline = time.time() + 0.3 if search.interrupted else end - checking - _FINISHING / 2 + compiling.seconds
         found = finalists(task, search.elite, deadline)
-        ranked = by_preference(task, found) if found else []
-    pick = next((one for one in ranked if np.isfinite(predict(one.formula, X, task.functions)).all()), None)
-    if pick is None:
-        raise StudyError("no formula was found that is defined on every row; allow more time")
+        ranked = by_preference(task, found)
+    pick = next(one for one in ranked if np.isfinite(predict(one.formula, X, task.functions)).all())
 
     baseline = held_out_baseline(task)
 

@@ -42,7 +42,7 @@ class Finalist:
 
 
 def finalists(task: Task, elite: Sequence[Scored], deadline: float) -> list[Finalist]:
-    """Those defined on every row. The most promising are refitted first, and after the deadline only rounded."""
+    """Those defined on every row, a constant among them. The most promising are refitted first, and after the deadline only rounded."""
     every, front = task.sample(), front_of(elite)
 
     def is_near(one: Scored) -> bool:
@@ -50,7 +50,8 @@ def finalists(task: Task, elite: Sequence[Scored], deadline: float) -> list[Fina
             task.searched * (one.log_loss - min(rival.log_loss for rival in front if rival.size <= one.size)) < _MARGIN
         )
 
-    judged = [one for scored in filter(is_near, elite) if (one := _judged(task, every, scored))]
+    mean = Scored(1.0, 1, number(float(np.average(task.y[: task.searched], weights=task.weights[: task.searched]))))
+    judged = [one for scored in [*filter(is_near, elite), mean] if (one := _judged(task, every, scored))]
     found = []
     for place, one in enumerate(sorted(judged, key=lambda one: one.length)):
         refit = not place or time.time() < deadline
