@@ -15,6 +15,7 @@ from evosmith.regression.printing import as_sympy, as_text
 from evosmith.regression.program import Program
 from evosmith.regression.rewrites import rewrites
 from evosmith.regression.rows import Sample, predict
+from evosmith.regression.snapping import snapped
 
 EVERY = functions_of(ARITHMETIC + BUILT_IN)
 X = np.random.default_rng(0).uniform(0.2, 0.9, (50, 2))
@@ -101,3 +102,11 @@ def test_the_left_out_loss_is_that_of_refitting_without_each_row():
     sample.fit(program, 5, 1e-9)
     errors = [y[i] - design[i] @ np.linalg.lstsq(np.delete(design, i, 0), np.delete(y, i))[0] for i in range(len(y))]
     assert sample.left_out_loss(program) == pytest.approx(np.mean(np.square(errors)) / y.var())
+
+
+def test_an_idle_term_and_an_idle_power_are_dropped_at_the_end():
+    y = 2 * X[:, 0] * np.exp(X[:, 1])
+    idle = total(number(0.1) + single(column(0), column(1, 0.1), call("exp", b)))
+    assert (
+        as_text(snapped(idle, Sample(X, y, np.ones(len(y)), EVERY, absolute=False), Sample.fit), "ab") == "2*a*exp(b)"
+    )

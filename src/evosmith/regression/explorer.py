@@ -1,12 +1,15 @@
 """Runs episodes. One depends on its order alone, so any worker may run it, and a search can be repeated."""
 
+import math
 import time
+from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from evosmith.regression.episode import Episode
+from evosmith.regression.functions import families_in
 from evosmith.regression.library import Library
 from evosmith.regression.plans import Plan, plan_for
 from evosmith.regression.program import Program
@@ -15,6 +18,7 @@ from evosmith.regression.scoring import Scored, Scorer
 from evosmith.regression.task import Task
 
 _STEPS, _TOLERANCE = 20, 1e-4
+_FAR_BEHIND = 1.15
 
 
 class Order(NamedTuple):
@@ -45,9 +49,17 @@ class Explorer:
 
         with np.errstate(all="ignore"):
             episode = Episode(plan, self._scorer, *self._equipment(plan), random, is_over)
-            programs = [Program(one.formula, self._searched.layout) for one in episode.run()]
-            scored = [self._scorer(program, self._searched, _STEPS, _TOLERANCE) for program in programs]
+            scored = [self._rescored(one, order.elite) for one in episode.run() if one.size <= task.max_size]
         return Findings([one for one in scored if one and one.size <= task.max_size], episode.evaluations)
+
+    def _rescored(self, found: Scored, elite: Sequence[Scored]) -> Scored | None:
+        """On many rows this takes most of an episode, so it stops at a formula that stays far behind its rivals."""
+        families, program = families_in(found.formula), Program(found.formula, self._searched.layout)
+        rivals = (one.loss for one in elite if one.size <= found.size and families_in(one.formula) <= families)
+        loss = self._task.set_constants(self._searched, program, 1, _TOLERANCE)
+        if (loss * loss if self._task.absolute else loss) > _FAR_BEHIND * min(rivals, default=math.inf):
+            return None
+        return self._scorer(program, self._searched, _STEPS, _TOLERANCE)
 
     def _equipment(self, plan: Plan) -> tuple[Sample, Library]:
         task, key = self._task, (plan.rows, plan.relative)

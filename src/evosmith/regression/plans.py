@@ -9,7 +9,7 @@ from evosmith.regression.functions import Functions, families_in
 from evosmith.regression.scoring import Scored, front_of
 from evosmith.regression.task import Task
 
-_FEW_ROWS, _MANY_ROWS = 192, (1024, 4096)
+_FEW_ROWS, _MANY_ROWS = 192, (768, 4096)
 _PRICES = 0.015, 0.8  # Of a unit of size, in the loss's logarithm
 _GAINS = 1.0, 30.0  # The same on many rows, in twice the log likelihood
 _SMALLEST_LIMIT = 10
@@ -45,7 +45,7 @@ def plan_for(task: Task, episode: int, elite: Sequence[Scored], random: Random) 
         return Plan(start, functions, price, max_size, rows, relative, genomes)
     start = (min(front, key=lambda one: one.cost(price)) if random.random() < 0.5 else random.choice(front)).formula
     if front[-1].loss > _NOISY and random.random() < (0.85 if is_rough else 0.5):
-        rows = min(task.searched, random.choice(_MANY_ROWS))
+        rows = min(task.searched, random.choice(_MANY_ROWS) if is_rough else _MANY_ROWS[0])
         price, relative = min(price, _between(*_GAINS, random) / rows) if is_rough else price / 4, False
     functions = task.functions if random.random() < 0.6 else functions
     return Plan(start, functions, price, _limit(task, start, random), rows, relative, omit=random.random() < 0.5)

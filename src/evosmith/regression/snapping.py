@@ -31,7 +31,13 @@ def snapped(formula: Formula, sample: Sample, set_constants: Setter) -> Formula:
         loss = set_constants(sample, program, steps, 1e-5, [other for other in free if other != at])
         return loss < math.inf and _is_as_good(sample, losses)
 
-    for at in sorted(free, key=lambda at: abs((simple_near(numbers[at]) or [0])[0] / numbers[at] - 1)):
+    for at in free.copy():  # The refit may have left a term or a power with nothing to do.
+        before, numbers[at] = numbers.copy(), 0.0
+        if sample.fit(program, 0, 0.0) <= 1.1 * losses.sum() + _floor(sample) and _is_as_good(sample, losses):
+            free.remove(at)
+        else:
+            numbers[:] = before
+    for at in sorted(free, key=lambda at: abs((simple_near(numbers[at]) or [0])[0] / (numbers[at] or 1) - 1)):
         before = numbers.copy()
         for value in simple_near(before[at])[:_TRIES]:
             simple = SIMPLE[abs(value)]
