@@ -42,7 +42,10 @@ class Finalist:
 
 
 def finalists(task: Task, elite: Sequence[Scored], deadline: float) -> list[Finalist]:
-    """Those defined on every row, a constant among them. The most promising are refitted first, and after the deadline only rounded."""
+    """Those defined on every row, a constant among them.
+
+    The most promising are refitted first, and after the deadline the others are only rounded.
+    """
     every, front = task.sample(), front_of(elite)
 
     def is_near(one: Scored) -> bool:

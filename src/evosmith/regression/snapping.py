@@ -33,7 +33,7 @@ def snapped(formula: Formula, sample: Sample, set_constants: Setter) -> Formula:
 
     for at in free.copy():  # The refit may have left a term or a power with nothing to do.
         before, numbers[at] = numbers.copy(), 0.0
-        if sample.fit(program, 0, 0.0) <= 1.1 * losses.sum() + _floor(sample) and _is_as_good(sample, losses):
+        if sample.fit(program, 0, 0.0) <= losses.sum() * (1 + 0.5 / len(losses)) + _floor(sample):
             free.remove(at)
         else:
             numbers[:] = before
