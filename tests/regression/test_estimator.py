@@ -11,7 +11,7 @@ import sympy
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import evosmith as es
-from evosmith.regression.search import Search
+from evosmith.regression.searching.search import Search
 
 
 def table(columns=2, rows=300, low=1, high=4, seed=0):
@@ -189,7 +189,7 @@ def test_the_pick_is_defined_on_every_row_of_a_table_too_long_to_search():
 
 
 def test_the_result_depends_on_the_seed_and_not_on_the_workers(monkeypatch):
-    from evosmith.regression.crew import Crew
+    from evosmith.regression.searching.crew import Crew
 
     taken, take = [], Crew.take
 

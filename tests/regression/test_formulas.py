@@ -8,13 +8,13 @@ import sympy
 from scipy.optimize import least_squares
 
 from evosmith.genome import Grammar, Symbol
-from evosmith.regression.formula import bracket, call, column, number, single, size, total
-from evosmith.regression.functions import ARITHMETIC, BUILT_IN, functions_of
-from evosmith.regression.genomes import formula_of
-from evosmith.regression.printing import as_sympy, as_text
-from evosmith.regression.program import Program
-from evosmith.regression.rewrites import rewrites
-from evosmith.regression.rows import Sample, predict
+from evosmith.regression.fitting.program import Program
+from evosmith.regression.fitting.rows import Sample, predict
+from evosmith.regression.formulas.formula import bracket, call, column, number, single, size, total
+from evosmith.regression.formulas.functions import ARITHMETIC, BUILT_IN, functions_of
+from evosmith.regression.formulas.printing import as_sympy, as_text
+from evosmith.regression.formulas.rewrites import rewrites
+from evosmith.regression.searching.genomes import formula_of
 from evosmith.regression.snapping import snapped
 
 EVERY = functions_of(ARITHMETIC + BUILT_IN)

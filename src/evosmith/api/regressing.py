@@ -17,10 +17,10 @@ from evosmith.errors import InputError, located, unknown, whole_number
 from evosmith.files import is_file, write_whole
 from evosmith.formats.data_table import read_data
 from evosmith.regression import RegressResult
-from evosmith.regression.constants import VERSIONS
-from evosmith.regression.functions import functions_of
+from evosmith.regression.fitting.constants import VERSIONS
+from evosmith.regression.formulas.functions import functions_of
 from evosmith.regression.job import regression
-from evosmith.regression.search import Search
+from evosmith.regression.searching.search import Search
 from evosmith.regression.task import MAX_COLUMNS, MAX_SIZE, task_of
 from evosmith.study.executors import MAX_WORKERS
 from evosmith.study.store import DATABASE, REPORT

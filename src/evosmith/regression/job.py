@@ -9,10 +9,10 @@ from numba.core.event import Listener, install_listener
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from evosmith.regression.fitting.rows import predict
 from evosmith.regression.model import Model, RegressResult
 from evosmith.regression.picking import Finalist, by_preference, finalists, front_with, held_out_baseline
-from evosmith.regression.rows import predict
-from evosmith.regression.search import Search
+from evosmith.regression.searching.search import Search
 from evosmith.regression.task import Task
 
 _FINISHING = 0.1  # Seconds kept for the steps after the search; and for each row that is fitted, or only checked:

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from evosmith.engine.records import Floats
 from evosmith.errors import InputError
-from evosmith.regression import printing
-from evosmith.regression.formula import Formula, columns_in, size
-from evosmith.regression.functions import Functions
-from evosmith.regression.rows import predict
+from evosmith.regression.fitting.rows import predict
+from evosmith.regression.formulas import printing
+from evosmith.regression.formulas.formula import Formula, columns_in, size
+from evosmith.regression.formulas.functions import Functions
 from evosmith.tables import Table
 from evosmith.tables.table import finite
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evosmith.engine.records import Floats
-from evosmith.regression.formula import Formula, number, size
-from evosmith.regression.program import Program
-from evosmith.regression.rows import Sample
-from evosmith.regression.scoring import EXACT, Scored, front_of
-from evosmith.regression.simple_numbers import SIMPLE
+from evosmith.regression.fitting.program import Program
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.formula import Formula, number, size
+from evosmith.regression.formulas.simple_numbers import SIMPLE
+from evosmith.regression.searching.scoring import EXACT, Scored, front_of
 from evosmith.regression.snapping import rounded, snapped
 from evosmith.regression.task import Task
 

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from evosmith.engine.records import Floats
-from evosmith.regression.constants import Setter
-from evosmith.regression.formula import Factor, Formula, Term, bracket
-from evosmith.regression.program import Program
-from evosmith.regression.rows import Sample
-from evosmith.regression.simple_numbers import SIMPLE, simple_near
+from evosmith.regression.fitting.constants import Setter
+from evosmith.regression.fitting.program import Program
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.formula import Factor, Formula, Term, bracket
+from evosmith.regression.formulas.simple_numbers import SIMPLE, simple_near
 
 _ROUNDING_NOISE = 1e-14  # Of the errors' size
 _DEVIATIONS = 3.5  # How far a constant may move to be a simple number

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosmith.engine.records import Floats, Matrix
-from evosmith.regression.constants import VERSIONS, Setter
-from evosmith.regression.functions import Functions
-from evosmith.regression.rows import Sample
+from evosmith.regression.fitting.constants import VERSIONS, Setter
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.functions import Functions
 
 MAX_COLUMNS, MAX_SIZE = 1000, 100
 _ROWS, _CELLS = 20_000, 2_000_000  # The most of a table that is used

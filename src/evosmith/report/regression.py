@@ -9,7 +9,7 @@ from rich.text import Text
 
 from evosmith.regression import RegressResult
 from evosmith.regression.model import shown_score
-from evosmith.regression.search import Search
+from evosmith.regression.searching.search import Search
 from evosmith.report.console import plain_console, plain_table
 
 _SMALLER_SHOWN, _LARGER_SHOWN = 7, 2

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evosmith.errors import InputError
 from evosmith.regression import RegressResult
-from evosmith.regression.formula import columns_in
+from evosmith.regression.formulas.formula import columns_in
 from evosmith.report.page.document import Page, Section
 from evosmith.report.page.figures import BLUE, GREEN, GREY, PANELS, RED, Figure, axis, dots, line, spaced
 

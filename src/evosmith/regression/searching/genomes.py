@@ -9,9 +9,9 @@ from evosmith.algorithms import named_algorithm
 from evosmith.engine.domain import domain_of
 from evosmith.engine.runner import Runner
 from evosmith.genome import Grammar, Symbol, Tree
-from evosmith.regression.constants import TERMINALS
-from evosmith.regression.formula import Formula, bracket, call, column, number, scaled, single, total
-from evosmith.regression.functions import Functions
+from evosmith.regression.fitting.constants import TERMINALS
+from evosmith.regression.formulas.formula import Formula, bracket, call, column, number, scaled, single, total
+from evosmith.regression.formulas.functions import Functions
 
 _DRIVER = named_algorithm("de/rand/1/bin").replace(F=0.5, CR=0.3, size=20).expression
 _GENES = 11

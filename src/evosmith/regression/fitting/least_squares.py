@@ -5,7 +5,7 @@ import math
 from evosmith.engine.arithmetic import add_scaled, copy, dot
 from evosmith.engine.compiler import compiled, entry
 from evosmith.engine.records import Floats, IntMatrix, Ints, Matrix, Record, at_address
-from evosmith.regression.machine import Machine, backward, forward
+from evosmith.regression.fitting.machine import Machine, backward, forward
 
 _SINGULAR = 1e-13  # A pivot below this, of a matrix with a unit diagonal, marks a number that others make redundant.
 _ATTEMPTS = 7

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evosmith.engine.records import Floats
-from evosmith.regression.formula import Formula, bracket, call, column, number, scaled, single, size, total
-from evosmith.regression.machine import FIRST_COLUMN, ONE, ZERO
-from evosmith.regression.program import ADD_SCALED, MULTIPLY, OPERATIONS, OWN, POWER
-from evosmith.regression.rows import Rows, Sample
+from evosmith.regression.fitting.machine import FIRST_COLUMN, ONE, ZERO
+from evosmith.regression.fitting.program import ADD_SCALED, MULTIPLY, OPERATIONS, OWN, POWER
+from evosmith.regression.fitting.rows import Rows, Sample
+from evosmith.regression.formulas.formula import Formula, bracket, call, column, number, scaled, single, size, total
 
 Slots = NDArray[np.int64]
 _NAMES = {operation: name for name, operation in OPERATIONS.items()}

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 from loky import ProcessPoolExecutor
 
-from evosmith.regression.explorer import Explorer, Findings, Order
+from evosmith.regression.searching.explorer import Explorer, Findings, Order
 from evosmith.regression.task import Task
 from evosmith.study.processes import serve, thread_limits
 

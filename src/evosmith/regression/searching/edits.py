@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from random import Random
 
-from evosmith.regression.formula import (
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.formula import (
     Factor,
     Formula,
     Place,
@@ -21,9 +22,8 @@ from evosmith.regression.formula import (
     single,
     total,
 )
-from evosmith.regression.functions import Functions
-from evosmith.regression.rewrites import rewrites
-from evosmith.regression.rows import Sample
+from evosmith.regression.formulas.functions import Functions
+from evosmith.regression.formulas.rewrites import rewrites
 
 _EXPONENTS = (-2.0, -1.0, -0.5, 0.5, 1.0, 2.0, 3.0)
 _SHIFTED = {"sin": "cos", "cos": "sin"}

@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 from evosmith.engine.arithmetic import add_scaled, fill
 from evosmith.engine.compiler import compiled, entry, inlined
 from evosmith.engine.records import Floats, IntMatrix, Matrix, Record, at_address
-from evosmith.regression import elementary
+from evosmith.regression.fitting import elementary
 
 ZERO, ONE, FIRST_COLUMN = 0, 1, 2  # Slots
 _STEP = 1e-7  # Of a finite difference

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from evosmith.regression.formula import Formula, number, size
-from evosmith.regression.functions import Functions, families_in
-from evosmith.regression.scoring import Scored, front_of
+from evosmith.regression.formulas.formula import Formula, number, size
+from evosmith.regression.formulas.functions import Functions, families_in
+from evosmith.regression.searching.scoring import Scored, front_of
 from evosmith.regression.task import Task
 
 _FEW_ROWS, _MANY_ROWS = 192, (768, 4096)

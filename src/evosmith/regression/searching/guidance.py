@@ -12,10 +12,10 @@ from random import Random
 import numpy as np
 
 from evosmith.engine.records import Floats, Matrix
-from evosmith.regression.formula import Formula, scaled
-from evosmith.regression.library import Library
-from evosmith.regression.rows import Sample
-from evosmith.regression.sites import Site, Survey
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.formula import Formula, scaled
+from evosmith.regression.searching.library import Library
+from evosmith.regression.searching.sites import Site, Survey
 
 _SITES, _BEST_OF_A_SITE = 10, 3
 _PAIRS = 30  # Shared among a formula's constants, which each make a site cost more

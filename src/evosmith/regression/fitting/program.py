@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evosmith.regression.formula import Factor, Formula, Term, column, is_fitted, product, total
-from evosmith.regression.functions import BUILT_IN
-from evosmith.regression.machine import FIRST_COLUMN, ONE, ZERO, Operation
+from evosmith.regression.fitting.machine import FIRST_COLUMN, ONE, ZERO, Operation
+from evosmith.regression.formulas.formula import Factor, Formula, Term, column, is_fitted, product, total
+from evosmith.regression.formulas.functions import BUILT_IN
 
 ADD_SCALED, MULTIPLY, DIVIDE, POWER, OWN = (int(Operation(k)) for k in range(5))
 OPERATIONS = {name: int(Operation[name.upper()]) for name in BUILT_IN}

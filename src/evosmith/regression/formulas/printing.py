@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import Any
 
 from evosmith.errors import missing_extra
-from evosmith.regression.formula import Factor, Formula, Term
-from evosmith.regression.functions import BUILT_IN, Functions
-from evosmith.regression.simple_numbers import SIMPLE
+from evosmith.regression.formulas.formula import Factor, Formula, Term
+from evosmith.regression.formulas.functions import BUILT_IN, Functions
+from evosmith.regression.formulas.simple_numbers import SIMPLE
 from evosmith.tables import latex
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi psi omega"

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from evosmith.errors import InputError, unknown
-from evosmith.regression.formula import Formula, factors_in, is_fitted
+from evosmith.regression.formulas.formula import Formula, factors_in, is_fitted
 
 ARITHMETIC = ("add", "sub", "mul", "div", "square", "sqrt", "pow")
 BUILT_IN = ("exp", "log", "sin", "cos", "tan", "tanh", "arcsin", "arctan", "abs")

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from evosmith.regression.formula import Formula, size
-from evosmith.regression.functions import families_in
-from evosmith.regression.probes import Probes
-from evosmith.regression.program import Program
-from evosmith.regression.rows import Sample
+from evosmith.regression.fitting.program import Program
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.formula import Formula, size
+from evosmith.regression.formulas.functions import families_in
+from evosmith.regression.searching.probes import Probes
 from evosmith.regression.task import Task
 
 EXACT = 1e-12  # Of the errors' size, relative to the target's spread

@@ -6,10 +6,10 @@ import numpy as np
 
 from evosmith.engine.compiler import compiled, entry
 from evosmith.engine.records import Floats, Ints, Matrix
-from evosmith.regression.formula import exponent_size
-from evosmith.regression.functions import Functions
-from evosmith.regression.program import Program
-from evosmith.regression.rows import Sample
+from evosmith.regression.fitting.program import Program
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.formula import exponent_size
+from evosmith.regression.formulas.functions import Functions
 
 _EXPONENTS = [k / 2 for k in range(-16, 17)]
 _RIDGE = 1e-11

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from evosmith.engine.records import Floats, Memory
 from evosmith.errors import InputError
-from evosmith.regression import least_squares, machine
-from evosmith.regression.formula import Formula
-from evosmith.regression.functions import Functions
-from evosmith.regression.machine import FIRST_COLUMN, ONE, ZERO
-from evosmith.regression.program import Layout, Program
+from evosmith.regression.fitting import least_squares, machine
+from evosmith.regression.fitting.machine import FIRST_COLUMN, ONE, ZERO
+from evosmith.regression.fitting.program import Layout, Program
+from evosmith.regression.formulas.formula import Formula
+from evosmith.regression.formulas.functions import Functions
 
 INSTRUCTIONS, NUMBERS = 600, 200  # The most that one formula's program may have
 _BLOCK = 1024  # Rows that `predict` takes at once

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evosmith.regression.episode import Episode
-from evosmith.regression.functions import families_in
-from evosmith.regression.library import Library
-from evosmith.regression.plans import Plan, plan_for
-from evosmith.regression.program import Program
-from evosmith.regression.rows import Sample
-from evosmith.regression.scoring import Scored, Scorer
+from evosmith.regression.fitting.program import Program
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.functions import families_in
+from evosmith.regression.searching.episode import Episode
+from evosmith.regression.searching.library import Library
+from evosmith.regression.searching.plans import Plan, plan_for
+from evosmith.regression.searching.scoring import Scored, Scorer
 from evosmith.regression.task import Task
 
 _STEPS, _TOLERANCE = 20, 1e-4

@@ -12,9 +12,9 @@ from evosmith.engine.domain import domain_of
 from evosmith.engine.loop import Objective
 from evosmith.engine.records import Floats, IntMatrix, Ints, Matrix
 from evosmith.engine.runner import Runner
-from evosmith.regression.least_squares import fitting_at, loss_of
-from evosmith.regression.program import Program
-from evosmith.regression.rows import Sample
+from evosmith.regression.fitting.least_squares import fitting_at, loss_of
+from evosmith.regression.fitting.program import Program
+from evosmith.regression.fitting.rows import Sample
 
 TERMINALS = (1.0, 2.0, 3.0, 5.0, 10.0, math.pi)
 _MADE = np.unique([(a + b, a * b, a / b, 1 / (a * b)) for a, b in itertools.product(TERMINALS, repeat=2)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evosmith.regression.formula import (
+from evosmith.regression.formulas.formula import (
     Factor,
     Formula,
     Place,

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy import concatenate as join
 
-from evosmith.regression.formula import Formula, columns_in, places, scaled, single
-from evosmith.regression.functions import Functions
-from evosmith.regression.machine import FIRST_COLUMN, ONE
-from evosmith.regression.rows import Sample
-from evosmith.regression.shelf import Shelf, Slots
+from evosmith.regression.fitting.machine import FIRST_COLUMN, ONE
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.formula import Formula, columns_in, places, scaled, single
+from evosmith.regression.formulas.functions import Functions
+from evosmith.regression.searching.shelf import Shelf, Slots
 
 _CAPACITY = 6000
 _ROWS = 400  # With more rows than this, there are fewer formulas.

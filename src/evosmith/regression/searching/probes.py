@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from evosmith.engine.records import Matrix
-from evosmith.regression.program import Program
-from evosmith.regression.rows import Rows
+from evosmith.regression.fitting.program import Program
+from evosmith.regression.fitting.rows import Rows
 from evosmith.regression.task import Task
 
 _PROBES = 192

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 
 from evosmith.errors import StudyError
-from evosmith.regression.crew import Crew
-from evosmith.regression.explorer import Explorer, Findings, Order
-from evosmith.regression.scoring import Scored, elite_of, front_of
+from evosmith.regression.searching.crew import Crew
+from evosmith.regression.searching.explorer import Explorer, Findings, Order
+from evosmith.regression.searching.scoring import Scored, elite_of, front_of
 from evosmith.regression.task import Task
 
 _EVALUATIONS = 400  # The most in one episode
@@ -53,7 +53,7 @@ class Search:
         number = 0
         while number * _EVALUATIONS < self._budget and (not number or time.time() < deadline()):
             known = number - min(number // 4, _MOST_AHEAD)
-            self._collect(known)
+            self._collect(known if number < self._last else number)  # A running episode may yet put off the end.
             if number >= self._last:
                 break
             evaluations = int(min(_EVALUATIONS, self._budget - number * _EVALUATIONS))

@@ -7,7 +7,9 @@ from random import Random
 import numpy as np
 
 from evosmith.engine.records import Floats, Matrix
-from evosmith.regression.formula import (
+from evosmith.regression.fitting.program import Program
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.formula import (
     Factor,
     Formula,
     Place,
@@ -22,8 +24,6 @@ from evosmith.regression.formula import (
     size,
     total,
 )
-from evosmith.regression.program import Program
-from evosmith.regression.rows import Sample
 
 _OUTER_EXPONENTS = (0.5, -0.5, 2.0, -2.0, -1.0, -1.0, 1.0)
 

@@ -9,17 +9,17 @@ from random import Random
 
 import numpy as np
 
-from evosmith.regression.edits import RandomEdits, omissions
-from evosmith.regression.exponents import round_exponents
-from evosmith.regression.formula import Formula, size
-from evosmith.regression.genomes import search_genomes
-from evosmith.regression.guidance import guided_edits
-from evosmith.regression.library import Library
-from evosmith.regression.plans import Plan
-from evosmith.regression.program import Program
-from evosmith.regression.rewrites import rewrites
-from evosmith.regression.rows import Sample
-from evosmith.regression.scoring import Scored, Scorer, elite_of
+from evosmith.regression.fitting.exponents import round_exponents
+from evosmith.regression.fitting.program import Program
+from evosmith.regression.fitting.rows import Sample
+from evosmith.regression.formulas.formula import Formula, size
+from evosmith.regression.formulas.rewrites import rewrites
+from evosmith.regression.searching.edits import RandomEdits, omissions
+from evosmith.regression.searching.genomes import search_genomes
+from evosmith.regression.searching.guidance import guided_edits
+from evosmith.regression.searching.library import Library
+from evosmith.regression.searching.plans import Plan
+from evosmith.regression.searching.scoring import Scored, Scorer, elite_of
 
 _STEPS, _TOLERANCE = 12, 3e-3  # Of a formula's fit
 _OMISSIONS, _RANDOM_EDITS, _LOOSENED = 5, 10, 3  # In one step

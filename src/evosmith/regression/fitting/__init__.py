@@ -1,0 +1,1 @@
+"""Evaluating formulas on rows, and setting their numbers."""

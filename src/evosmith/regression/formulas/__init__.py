@@ -1,0 +1,1 @@
+"""Formulas as data: their algebra, their functions, and their writing."""

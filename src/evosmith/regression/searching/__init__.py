@@ -1,0 +1,1 @@
+"""Finding formulas. `search` runs episodes, and `episode` is where the edits meet."""
