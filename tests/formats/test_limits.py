@@ -42,7 +42,10 @@ CASES = {
     "rules.toml": (lambda: "forbidden = [" + '"x > 2",' * 10_001 + "]\n" + STUDY, "limit of 10,000"),
     "rotated.toml": (lambda: f'problems = [{{ name = "f1", dim = 2000, instance = {MANY} }}]{BUILT_IN}', "over 2 GB"),
     "tours.toml": (lambda: f'problems = [{{ name = "tsp", dim = 9000, instance = {MANY} }}]{BUILT_IN}', "over 2 GB"),
-    "children.toml": (lambda: f'method = {{ name = "afa", children = 1000, samples = 1000000 }}\n{STUDY}', "too few"),
+    "children.toml": (
+        lambda: f'method = {{ name = "afa", children = 1000, samples = 1000000 }}\n{STUDY}',
+        "over the limit",
+    ),
     "regions.toml": (
         lambda: f"regions = [{{ a = {MANY}, b = {MANY} }}]\n{STUDY}a.values = {[*MANY, -1]}\nb.values = {[*MANY, -1]}",
         "more than 1,000 regions",

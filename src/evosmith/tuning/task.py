@@ -60,7 +60,9 @@ class Task:
         shares = methods[-1].shares
         opening = methods[0].opening_runs(Standing(list(self.starts)), self.sampling)
         if opening > MAX_BATCH:
-            raise InputError(f"the first step needs {opening:,} runs, over the limit of {MAX_BATCH:,}; lower samples")
+            raise InputError(
+                f"the first step needs {opening:,} runs, over the limit of {MAX_BATCH:,}; lower samples or children"
+            )
         if opening > shares.search_runs(runs, self.sampling):
             raise InputError(
                 f"runs={runs} is too few: the first step of {self.methods[0]['name']} needs {opening} runs, and "
