@@ -14,7 +14,7 @@ from evosmith.errors import InputError, missing_extra
 
 try:
     from sklearn.base import BaseEstimator, RegressorMixin
-    from sklearn.utils.validation import check_is_fitted, check_random_state, column_or_1d, validate_data
+    from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 except ImportError:
     raise missing_extra("regress", "SymbolicRegressor") from None
 
@@ -61,7 +61,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):
         if isinstance(jobs, int) and jobs < 0:  # As in joblib: -1 is all cores, -2 all but one
             jobs = max(1, cpu_count() + 1 + jobs)
         if isinstance(seed, np.random.RandomState):
-            seed = int(check_random_state(seed).randint(2**31 - 1))
+            seed = int(seed.randint(2**31 - 1))
         self.result_ = regress(
             self._data(X, y, sample_weight, reset=True), workers=jobs, seed=seed, began=began, **options
         )

@@ -77,8 +77,7 @@ def regress(
 
 
 def _check(data: Data) -> None:
-    if not 1 <= len(data.names) <= MAX_COLUMNS:
-        raise InputError(f"there are {len(data.names):,} columns beside the target; give from 1 to {MAX_COLUMNS:,}")
+    _check_inputs(data.names)
     if len(data.y) < 2:
         raise InputError("there is only 1 sample; a formula needs at least 2 rows, and many more to be trusted")
     require_finite(data.X, data.names)
@@ -87,6 +86,11 @@ def _check(data: Data) -> None:
         require_finite(data.weights[:, None], ["weights"])
         if data.weights.min() < 0 or not data.weights.any():
             raise InputError("no weight may be negative, and not all weights may be zero")
+
+
+def _check_inputs(names: Sequence[str]) -> None:
+    if not 1 <= len(names) <= MAX_COLUMNS:
+        raise InputError(f"there are {len(names):,} columns beside the target; give from 1 to {MAX_COLUMNS:,}")
 
 
 def require_finite(X: NDArray[Any], names: Sequence[str]) -> None:
@@ -108,8 +112,7 @@ def read_table(file: Path, target: str, weights: str | None, ignored: Sequence[s
         if len(set(special)) < len(special):
             raise InputError(f"column {special[0]!r} cannot be both the target and the weights")
         inputs = [header for header in headers if header not in special + left_out]
-        if not 1 <= len(inputs) <= MAX_COLUMNS:
-            raise InputError(f"there are {len(inputs):,} columns beside the target; give from 1 to {MAX_COLUMNS:,}")
+        _check_inputs(inputs)
         return inputs + special
 
     with located(file):

@@ -18,7 +18,7 @@ _LEAST_ERROR = 1e-16
 
 def regress_page(result: RegressResult, X: NDArray[Any], y: NDArray[Any]) -> Page:
     best, shown = result.best, spaced(len(y), _POINTS)
-    texts = {"Formula": str(best), "NumPy": best.numpy()}
+    texts = {"NumPy": best.numpy()}
     with suppress(InputError):  # SymPy is an extra.
         texts["LaTeX"] = best.latex()
     facts = [f"{result.rows:,} rows", f"{result.evaluations:,} formulas tried", f"seed {result.seed}"]
@@ -27,7 +27,7 @@ def regress_page(result: RegressResult, X: NDArray[Any], y: NDArray[Any]) -> Pag
     sections = [
         _front(result),
         *_fit(result, X[shown], y[shown], some),
-        Section("Exports", texts={name: text for name, text in texts.items() if name != "Formula"}),
+        Section("Exports", texts=texts),
     ]
     verdict = f"{result.target} = {best}"
     return Page(
