@@ -7,6 +7,7 @@ The file has the columns name, formula and ranges, the last as "x:1:5 y:0:1". Ke
 
 import argparse
 import csv
+import re
 import time
 from pathlib import Path
 
@@ -14,9 +15,12 @@ import numpy as np
 import sympy
 from records import keep, records
 from regressors import TOOLS, VERSIONS
+from scipy.optimize import least_squares
 
 ROWS, SECONDS, SEED = 1000, 10, 2026
 FAR = 10
+TINY = 1e-4
+DECIMAL = re.compile(r"\d+\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+")
 
 
 class Law:
@@ -34,7 +38,7 @@ class Law:
         y = self.function(*X.T)
         return X[abs(y) < 1e30], y[abs(y) < 1e30]
 
-    def is_recovered(self, predict):
+    def is_matched(self, predict):
         """Within 0.1% on new rows, as a root mean square; and within 1% on 99% of rows far outside the ranges.
 
         Far outside, an error of 0.01% of the law's usual size is forgiven too, for the sake of a tiny intercept.
@@ -43,6 +47,22 @@ class Law:
         (X, y), (far_X, far_y) = self.sample(random), self.sample(random, FAR)
         allowed = 0.01 * abs(far_y) + 1e-4 * np.median(abs(y))
         return bool(rms(predict(X) - y) <= 1e-3 * rms(y) and np.mean(abs(predict(far_X) - far_y) <= allowed) >= 0.99)
+
+    def is_equal(self, text):
+        """Whether moving each decimal constant by at most 0.1%, or a tiny one to 0, makes it the law itself."""
+        printed = np.array([1.0, *map(float, DECIMAL.findall(text))])  # A factor that is not printed is 1.
+        constants, columns = sympy.symbols(f"c:{len(printed)}"), sympy.symbols(f"x:{len(self.low)}")
+        names = iter(constants[1:])
+        text = f"c0 * ({DECIMAL.sub(lambda _: str(next(names)), text)})"
+        formula = sympy.lambdify([constants, columns], sympy.sympify(text, {"arcsin": sympy.asin}))
+        X, y = self.sample(np.random.default_rng(SEED + 2), FAR)
+        room = np.where(printed < TINY, TINY, 1e-3 * printed)
+
+        def errors(moves):
+            return np.nan_to_num((formula(printed + room * moves, X.T) - y) / (abs(y) + np.median(abs(y))), nan=1)
+
+        moves = least_squares(errors, 0 * printed, "3-point", (-1, 1), loss="arctan", gtol=None, max_nfev=200).x
+        return bool(np.mean(abs(errors(moves)) < 1e-7) >= 0.99)
 
 
 def rms(values):
@@ -56,20 +76,22 @@ def run(tool, laws, noise):
         X, y = law.sample(random)
         began = time.perf_counter()
         front, pick = TOOLS[tool](X, y + noise * rms(y) * random.normal(size=len(y)), SECONDS, SEED)
-        seconds, recovered = time.perf_counter() - began, [law.is_recovered(one.predict) for one in front]
+        seconds, recovered = time.perf_counter() - began, [law.is_matched(one.predict) for one in front]
         record = {"law": law.name, "noise": noise, "pick": recovered[pick], "front": any(recovered)}
         record |= {"seconds": round(seconds, 2), "version": VERSIONS[tool]}
-        keep(f"laws-{tool}", record | ({"formula": front[pick].text} if tool == "evosmith" else {}))
+        keep(f"laws-{tool}", record | ({"formula": front[pick].text} if recovered[pick] or tool == "evosmith" else {}))
 
 
 def report(laws):
-    print("| tool | noise | odd rows | even rows | all | anywhere on the front | median seconds |\n" + "|---" * 7 + "|")
+    print("| tool | noise | odd rows | even rows | recovered | matched | matched on the front | median seconds |")
+    print("|---" * 8 + "|")
     for noise in (0, 0.01):
         for tool in TOOLS:
             found = {one["law"]: one for one in records(f"laws-{tool}") if one["noise"] == noise}
             if len(found) == len(laws):
-                picks = [found[law.name]["pick"] for law in laws]
-                counts = sum(picks[::2]), sum(picks[1::2]), sum(picks), sum(one["front"] for one in found.values())
+                equal = [found[law.name]["pick"] and law.is_equal(found[law.name]["formula"]) for law in laws]
+                matched = (sum(one[where] for one in found.values()) for where in ("pick", "front"))
+                counts = sum(equal[::2]), sum(equal[1::2]), sum(equal), *matched
                 seconds = np.median([one["seconds"] for one in found.values()])
                 print(f"| {tool} {VERSIONS[tool]} | {noise:.0%} | {' | '.join(map(str, counts))} | {seconds:.1f} |")
 

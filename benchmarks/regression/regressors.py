@@ -1,15 +1,17 @@
 """Each tool with one core, the same seconds and the same functions. Each returns its front, and its pick from that."""
 
+import operator
 import time
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
+import sympy
 
 
 class Found(NamedTuple):
-    text: str  # In Python's syntax, with columns x0, x1, ...; gplearn's is its own
+    text: str  # In Python's syntax, with columns x0, x1, ...
     predict: Callable
 
 
@@ -66,7 +68,15 @@ def gplearn(X, y, seconds, seed):
         program = fitted.fit(X, y)._program
         best = program if best is None or program.raw_fitness_ < best.raw_fitness_ else best
         fitted.generations += 1
-    return [Found(str(best), best.execute)], 0
+    return [Found(infix(str(best)), best.execute)], 0
+
+
+def infix(program):
+    """A formula from gplearn's notation, without the guards against overflow."""
+    names = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "div": operator.truediv}
+    names |= {"sqrt": lambda x: sympy.sqrt(abs(x)), "log": lambda x: sympy.log(abs(x)), "arcsin": sympy.asin}
+    names |= {"square": lambda x: x**2, "pow": lambda x, p: abs(x) ** p}
+    return str(sympy.sympify(program.lower(), names))
 
 
 TOOLS = {"evosmith": evosmith, "pyoperon": operon, "gplearn": gplearn}
