@@ -8,7 +8,7 @@ from scenarios import SCENARIOS, TRAINING
 
 import evosmith as es
 
-SEEDS, CONFIGS, RUNS = (1, 2), 10, 120
+SEEDS, CONFIGS, RUNS = range(1, 7), 6, 160
 
 
 def drawn(space, region, rng):
@@ -21,18 +21,22 @@ def drawn(space, region, rng):
 
 
 def losses(scenario, seed):
-    """By how many margins each config is worse than the winner. Half come from the first region, and half from any."""
+    """By how many margins each config is worse than the winner, and the margin as a share of the gain over the default.
+
+    Half of the configs come from the first region, and half from any.
+    """
     result = es.tune(scenario.target, scenario.space, instances=TRAINING, runs=500, seed=seed)
     rng = np.random.default_rng(seed)
     regions = [result.regions[rng.integers(len(result.regions)) * (number % 2)] for number in range(CONFIGS)]
-    configs = [result.best, *(drawn(scenario.space, region, rng) for region in regions)]
+    configs = [result.best, scenario.space.default, *(drawn(scenario.space, region, rng) for region in regions)]
     runs = [(TRAINING[run % len(TRAINING)], 2**30 + run) for run in range(RUNS)]
-    best, *others = (np.mean([scenario.target(config, *run) for run in runs]) for config in configs)
-    return (np.array(others) - best) / result.margin
+    best, default, *others = (np.mean([scenario.target(config, *run) for run in runs]) for config in configs)
+    return (np.array(others) - best) / result.margin, result.margin / (default - best)
 
 
 if __name__ == "__main__":
-    print("| scenario | within the margin | within twice the margin |\n|---|---|---|")
-    for name in ("de", "pso", "ga", "ants", "annealing", "sga"):
-        found = np.concatenate([losses(SCENARIOS[name], seed) for seed in SEEDS])
-        print(f"| `{name}` | {sum(found <= 1)} of {len(found)} | {sum(found <= 2)} |", flush=True)
+    print("| scenario | within the margin | within twice the margin | margin over gain |\n|---|---|---|---|")
+    for name in (name for name in SCENARIOS if name not in ("highs", "modcma")):  # one is a time, the other slow
+        found, margins = map(np.array, zip(*(losses(SCENARIOS[name], seed) for seed in SEEDS), strict=True))
+        within = f"{np.sum(found <= 1)} of {found.size} | {np.sum(found <= 2)}"
+        print(f"| `{name}` | {within} | {np.median(margins):.0%} |", flush=True)

@@ -244,3 +244,10 @@ def test_it_takes_its_turn_in_a_list_of_methods(chain):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(es.InputError, match=message):
         es.tune(bowl, SQUARE, method={"name": "auto", **options})
+
+
+def test_a_deterministic_config_runs_once_also_when_rounding_within_a_region_makes_it():
+    space = {name: es.Float(0, 1, digits=1) for name in "xy"}
+    result = es.tune(lambda c: c["x"] + c["y"], space, regions=[{"x": (0.2, 0.6)}], deterministic=True, runs=100)
+    searched = [tuple(run.config.values()) for run in result.history if run.stage == "search"]
+    assert len(searched) == len(set(searched)) and result.best == {"x": 0.2, "y": 0}

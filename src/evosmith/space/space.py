@@ -122,7 +122,7 @@ class Space:
 
     def to_unit(self, points: np.ndarray) -> np.ndarray:
         unit = np.column_stack([kind.to_unit(points[:, i]) for i, kind in enumerate(self.kinds)])
-        masked = self._masked(points) if self._dependent else points
+        masked = self.settled(points) if self._dependent else points
         for column in self._dependent:
             kind: Any = self.kinds[column]
             with np.errstate(all="ignore"):
@@ -130,9 +130,13 @@ class Space:
             unit[:, column] = np.where(np.isnan(within), unit[:, column], np.clip(within, 0, 1))
         return unit
 
+    def settled(self, points: np.ndarray) -> np.ndarray:
+        """The points as their configs have them: rounded, within their ranges, and with NaN where inactive."""
+        return self._settle(points)[0]
+
     def active(self, points: np.ndarray) -> np.ndarray:
         """Which parameters are active at each point: booleans of shape (n, parameters)."""
-        return ~np.isnan(self._masked(points))
+        return ~np.isnan(self.settled(points))
 
     def forbidden(self, points: np.ndarray) -> np.ndarray:
         """Which points a rule forbids: booleans of shape (n,)."""
@@ -143,7 +147,7 @@ class Space:
         named = self.parameters.items()
         return [
             {name: kind.value(code) for (name, kind), code in zip(named, row, strict=True) if code == code}
-            for row in self._masked(points).tolist()
+            for row in self.settled(points).tolist()
         ]
 
     def points(self, configs: Sequence[Mapping[str, Any]]) -> np.ndarray:
@@ -175,11 +179,8 @@ class Space:
         ]
         return {"parameters": parameters, "forbidden": self.rules}
 
-    def _masked(self, points: np.ndarray) -> np.ndarray:
-        return self._settle(points)[0]
-
     def _settle(self, points: np.ndarray, unit: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """The points rounded, within their ranges and with NaN where inactive; and where a range is empty."""
+        """The `settled` points, and where a range is empty."""
         masked, empty = np.array(points, dtype=float), np.zeros(len(points), bool)
         for column in self.order:
             if column in self._conditions:

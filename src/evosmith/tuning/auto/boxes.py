@@ -49,6 +49,7 @@ class CodeBox:
                 codes = np.setdiff1d(np.arange(len(kind.values)), extent)
             else:
                 codes = np.clip(extent + np.array([-1, 1]) * (_step(kind) or _BEYOND * np.ptp(extent)), *kind.interval)
+                codes = np.array([*map(kind.value, codes)], float)  # 0.3 - 0.1 is not 0.2
             for code in codes[~np.isin(codes, extent)]:
                 yield np.concatenate([self.centre[:column], [code], self.centre[column + 1 :]])
 

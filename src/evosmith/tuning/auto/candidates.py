@@ -24,7 +24,8 @@ class Candidates:
 
     def unit(self, points: np.ndarray) -> np.ndarray:
         """Coordinates in the unit cube, with NaN for inactive parameters."""
-        return np.where(self.space.active(points), self.space.to_unit(points), np.nan)
+        settled = self.space.settled(points)
+        return np.where(np.isnan(settled), np.nan, self.space.to_unit(settled))
 
     def inside(self, points: np.ndarray) -> np.ndarray:
         """Which points are allowed, and lie in a region."""

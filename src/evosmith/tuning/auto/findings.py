@@ -9,7 +9,6 @@ from evosmith.tuning.auto.contrast import Contrast, Profile
 from evosmith.tuning.auto.ranges import Family, good_boxes
 
 _DRAWS = 64
-_RESOLVED = 5.0  # the least margin, in deviations of the difference between a config from the ranges and the winner
 
 
 def findings(contrast: Contrast, least_margin: float, tried: np.ndarray, rng: np.random.Generator) -> dict[str, Any]:
@@ -37,7 +36,7 @@ def _resolution(contrast: Contrast, around: Family, margin: float, rng: np.rando
     """The least margin that is large beside the model's doubt about the configs that it would admit."""
     unit, margin = rng.random((_DRAWS, len(contrast.winner))), max(margin, contrast.own.deviation[0])
     for _ in range(3):
-        resolved = _RESOLVED * contrast.at(around.box(margin / 2).points(unit))[1].mean()
+        resolved = contrast.model.prior.resolved * contrast.at(around.box(margin / 2).points(unit))[1].mean()
         margin = max(margin, resolved)
     return float(resolved)
 

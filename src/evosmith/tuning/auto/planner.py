@@ -22,7 +22,7 @@ _FIRST_STEPS, _LATER_STEPS = 30, 12
 _SEEDS, _RANDOM = 40, 80  # the best rows, and the random configs, from which a pool grows
 _WARM_ROWS = 300  # a search grows bolder until it has so many rows, and from then on looks at more candidates
 _WARY = 0.5  # the share of batches that test a hunch about disasters, if there is one
-_ROWS_PER_PARAMETER = 5  # the fewest with which a quadratic is worth fitting
+_ROWS_PER_PARAMETER = 20  # the fewest with which a quadratic is worth fitting
 _FRONT = 30
 _CAP = 2.0  # a run is stopped at so many times what good configs need on its instance
 

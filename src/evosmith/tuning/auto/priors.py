@@ -29,12 +29,15 @@ class Shared(NamedTuple):
 class Prior(NamedTuple):
     """Each shared hyperparameter's centre and width. A width of 0 fixes it, and a centre of -inf leaves its term out.
 
-    `compressed` says whether it is about compressed costs.
+    `compressed` says whether it is about compressed costs. For nine in ten configs of a range to be within the margin,
+    the model must believe it of the share `promise`, and the margin must be `resolved` of the model's deviations.
     """
 
     centres: Shared
     widths: Shared
     compressed: bool
+    promise: float
+    resolved: float
 
 
 # A search does not fit the slope: ranks come from its last fit, so a steep slope would confirm itself.
@@ -42,11 +45,15 @@ SEARCH = Prior(
     Shared(0.6, -0.3, -0.3, -3.0, -1.2, -1.2, -2.0, -1.1, slope=1.5, trend=-np.inf, cross=-np.inf, sharp=-np.inf),
     Shared(0.35, 0.7, 0.7, 0.4, 0.7, 1.0, 1.0, 1.2, slope=0, trend=0, cross=0, sharp=0),
     compressed=True,
+    promise=0.995,  # it is too sure of real solvers
+    resolved=4.0,
 )
 # For the ranges: a quadratic, and as much of the other terms as the runs call for.
 BOWL = Prior(
     Shared(0.6, -4.0, -4.0, -5.0, -1.2, -2.0, -2.5, -1.5, slope=0.3, trend=0.5, cross=-2.5, sharp=-4.5),
     Shared(0.35, 2.0, 2.0, 0.7, 0.7, 1.0, 1.0, 1.5, slope=0.5, trend=1.0, cross=1.5, sharp=2.0),
     compressed=False,
+    promise=0.9,
+    resolved=5.0,
 )
 PARAMETER_WIDTHS = np.array([[0.9], [0.5], [0.8]])  # its relevance, its own effect beyond that, its bend

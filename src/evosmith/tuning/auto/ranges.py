@@ -7,11 +7,8 @@ import numpy as np
 from evosmith.space import Choice
 from evosmith.tuning.auto.boxes import CodeBox, rounded
 from evosmith.tuning.auto.contrast import Contrast, Profile
-from evosmith.tuning.auto.priors import SEARCH
 
-_PROMISE = 0.9  # the share of a box's configs that are within the margin
-_WARY_PROMISE = 0.97  # what the search's model must believe for that: it is too sure of real solvers
-_DOUBT = 0.2  # the model's chance that the first box falls short of that
+_DOUBT = 0.2  # the model's chance that the first box falls short of its promise
 _DRAWS = 256
 _HALVINGS = 8
 _RISES = (0.005, 3.0)  # the least and the most by which a box's ends are worse than its centre, in margins
@@ -43,7 +40,7 @@ class Family:
         for _ in range(_HALVINGS):
             rise = (low * high) ** 0.5
             box = self.box(rise * margin)
-            if share(box) >= _promise(self._contrast):
+            if share(box) >= self._contrast.model.prior.promise:
                 found, low = box, rise
             else:
                 high = rise
@@ -114,10 +111,6 @@ def good_boxes(
     return [first, *sorted(boxes[1:], key=_size, reverse=True)]
 
 
-def _promise(contrast: Contrast) -> float:
-    return _WARY_PROMISE if contrast.model.prior is SEARCH else _PROMISE
-
-
 def _starts(contrast: Contrast, points: np.ndarray, boxes: list[CodeBox], margin: float) -> dict[float, np.ndarray]:
     """The points outside `boxes` that are likely enough to be as good, by their cautious cost."""
     points = points.reshape(-1, len(contrast.winner))
@@ -125,7 +118,7 @@ def _starts(contrast: Contrast, points: np.ndarray, boxes: list[CodeBox], margin
     if not len(points):
         return {}
     mean, deviation = contrast.at(points)
-    likely = contrast.chances(points, margin) >= _promise(contrast)
+    likely = contrast.chances(points, margin) >= contrast.model.prior.promise
     return dict(zip((mean + deviation)[likely].tolist(), points[likely], strict=True))
 
 
