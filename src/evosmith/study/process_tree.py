@@ -12,8 +12,8 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import time
+from contextlib import suppress
 from functools import cache
 from typing import IO, Any, cast
 
@@ -22,6 +22,7 @@ import psutil
 # For Popen: a child that Ctrl-C does not reach, so that it is not mistaken for a failed run.
 APART: dict[str, Any] = {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
 
+_MARK, _STARTING = "EVOSMITH_SCRATCH", 0
 _lock = threading.Lock()
 
 
@@ -44,25 +45,30 @@ def end_tree(leader: int, *, alive: bool = True) -> None:
             victim.kill()
 
 
-def start_guard() -> None:
-    """Have the guard ready, so that a process is guarded from the moment that it starts."""
-    with _lock:
-        _guard()
+class Guarded:
+    """Should this process die within the block, the guard ends the run's processes and removes its `scratch` folder.
+
+    Start the program with `environment`, by which the guard can find it in the moment before `started` is called.
+    """
+
+    def __init__(self, scratch: str) -> None:
+        self._scratch = scratch
+        self.environment = {**os.environ, _MARK: scratch}
+
+    def __enter__(self) -> "Guarded":
+        _tell(self._scratch, _STARTING)
+        return self
+
+    def started(self, leader: int) -> None:
+        _tell(self._scratch, leader)
+
+    def __exit__(self, *_: object) -> None:
+        _tell(self._scratch, None)
 
 
-@contextmanager
-def guarded(leader: int, scratch: str) -> Iterator[None]:
-    """Should this process die within the block, the guard ends the tree and removes the folder."""
-    _tell(leader, scratch)
-    try:
-        yield
-    finally:
-        _tell(leader, None)
-
-
-def _tell(leader: int, scratch: str | None) -> None:
+def _tell(scratch: str, leader: int | None) -> None:
     with _lock, suppress(OSError):  # a broken pipe, which Windows calls an invalid argument
-        _guard().write(json.dumps([leader, scratch]).encode() + b"\n")
+        _guard().write(json.dumps([scratch, leader]).encode() + b"\n")
 
 
 @cache
@@ -76,13 +82,19 @@ def _guard() -> IO[bytes]:
 
 def _stand_guard() -> None:
     running = {}
-    for leader, scratch in map(json.loads, sys.stdin):
-        running[leader] = scratch
-        if scratch is None:
-            del running[leader]
-    for leader, scratch in running.items():
-        end_tree(leader)
+    for scratch, leader in map(json.loads, sys.stdin):
+        running[scratch] = leader
+        if leader is None:
+            del running[scratch]
+    for scratch, leader in running.items():
+        for pid in _marked(scratch) if leader == _STARTING else [leader]:
+            end_tree(pid)
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _marked(scratch: str) -> list[int]:
+    time.sleep(0.1)  # A child has its parent's environment until it becomes the program.
+    return [one.pid for one in psutil.process_iter(["environ"]) if (one.info["environ"] or {}).get(_MARK) == scratch]
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evosmith.errors import StudyError
-from evosmith.study.process_tree import APART, end_tree, guarded, start_guard
+from evosmith.study.process_tree import APART, Guarded, end_tree
 from evosmith.study.run import Halt, RunFailed
 from evosmith.targets.output import Output
 
@@ -40,8 +40,14 @@ class Launcher:
     def run(
         self, arguments: Sequence[str], cwd: Path, scratch: Path, seconds: float | None, pattern: re.Pattern[str] | None
     ) -> Finished:
-        start_guard()
-        process = _start(arguments, cwd)
+        with Guarded(str(scratch)) as guard:
+            process = _start(arguments, cwd, guard.environment)
+            guard.started(process.pid)
+            return self._follow(process, seconds, pattern)
+
+    def _follow(
+        self, process: subprocess.Popen[bytes], seconds: float | None, pattern: re.Pattern[str] | None
+    ) -> Finished:
         began, late = time.perf_counter(), threading.Event()
         outputs = Output(pattern), Output(pattern)
         readers = [
@@ -56,19 +62,18 @@ class Launcher:
         # A wait with a time-out polls, and would blur the measured time.
         timer = threading.Timer(min(seconds or 0, threading.TIMEOUT_MAX), expire)
         timer.daemon = True
-        with guarded(process.pid, str(scratch)):
-            self._running.add(process.pid)
-            try:
-                for thread in readers if seconds is None else (*readers, timer):
-                    thread.start()
-                if not self._cancelled:
-                    process.wait()
-                elapsed, expired = time.perf_counter() - began, late.is_set()
-            finally:
-                timer.cancel()
-                self._running.discard(process.pid)
-                end_tree(process.pid, alive=process.returncode is None)
+        self._running.add(process.pid)
+        try:
+            for thread in readers if seconds is None else (*readers, timer):
+                thread.start()
+            if not self._cancelled:
                 process.wait()
+            elapsed, expired = time.perf_counter() - began, late.is_set()
+        finally:
+            timer.cancel()
+            self._running.discard(process.pid)
+            end_tree(process.pid, alive=process.returncode is None)
+            process.wait()
         for reader in readers:
             reader.join(_DRAIN)
         return Finished(None if expired else process.returncode, elapsed, *outputs)
@@ -79,10 +84,12 @@ class Launcher:
             end_tree(leader)
 
 
-def _start(arguments: Sequence[str], cwd: Path) -> subprocess.Popen[bytes]:
+def _start(arguments: Sequence[str], cwd: Path, environment: dict[str, str]) -> subprocess.Popen[bytes]:
     pipe = subprocess.PIPE
     try:
-        return subprocess.Popen(arguments, 0, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, cwd=cwd, **APART)
+        return subprocess.Popen(
+            arguments, 0, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, cwd=cwd, env=environment, **APART
+        )
     except ValueError as error:
         raise RunFailed(f"cannot pass {list(arguments)!r:.500} to a program: {error}") from None
     except OSError as error:
