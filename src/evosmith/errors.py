@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
+from numbers import Real
 from operator import index
 from typing import Any, TypeVar, cast
 
@@ -59,6 +60,13 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     except TypeError:
         pass
     raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r:.200}")
+
+
+def positive_seconds(name: str, value: Any) -> float:
+    """`value` as a float, or the error that says that `name` takes a length of time."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < 1e9:
+        raise InputError(f"{name} must be a number of seconds above 0 and below a billion, not {value!r:.200}")
+    return float(value)
 
 
 def refuses_unknown_options(function: Function) -> Function:

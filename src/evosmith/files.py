@@ -56,7 +56,7 @@ def _not_text(line: int) -> InputError:
 
 
 def write_whole(file: Path, data: bytes) -> None:
-    """Write a study's result, whole or not at all."""
+    """Write a result, whole or not at all."""
     draft = file.with_name(f".{file.name}.evosmith")
     try:
         draft.write_bytes(data)
@@ -64,7 +64,7 @@ def write_whole(file: Path, data: bytes) -> None:
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
-        raise StudyError(f"cannot write {file}: {error.strerror}; the stored runs are whole") from None
+        raise StudyError(f"cannot write {file}: {error.strerror}") from None
 
 
 def is_file(path: Path) -> bool:

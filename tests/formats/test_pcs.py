@@ -93,6 +93,19 @@ def test_a_configspace_object_and_its_json_give_configs_that_it_accepts(tmp_path
             cs.Configuration(theirs, config)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "place"),
+    [('"lower"', '"low"', "hyperparameters, the entry for 'n'"), ('"value": "a"', '"value": "c"', "conditions.*'n'")],
+)
+def test_a_fault_in_a_configspace_file_names_its_entry(tmp_path, old, new, place):
+    theirs, file = cs.ConfigurationSpace({"mode": ["a", "b"], "n": (1, 9)}), tmp_path / "space.json"
+    theirs.add(cs.EqualsCondition(theirs["n"], theirs["mode"], "a"))
+    theirs.to_json(file)
+    file.write_text(file.read_text().replace(old, new))
+    with pytest.raises(InputError, match=place):
+        as_space(file)
+
+
 @pytest.mark.parametrize("file", sorted(REAL.glob("*.pcs")), ids=lambda file: file.name)
 def test_real_files_give_configs_that_configspace_accepts(file):
     with warnings.catch_warnings(action="ignore"):

@@ -1,6 +1,7 @@
 import math
 import pickle
 import runpy
+import threading
 
 import numba
 import numpy as np
@@ -246,9 +247,21 @@ Y = pd.Series(np.arange(300.0), name="price")
         (FRAME, Y, {"functions": [math.erf]}, "erf must take NumPy arrays"),
         (FRAME, Y, {"version": "NF2"}, "did you mean 'nf'"),
         (FRAME, Y, {"loss": "abs"}, "did you mean 'absolute'"),
-        (FRAME, Y, {"max_time": 0}, "max_time must be a positive"),
+        (FRAME, Y, {"max_time": 0}, "max_time must be a number of seconds"),
     ],
 )
 def test_bad_input_is_named(X, y, options, message):
     with pytest.raises(es.InputError, match=message):
         fit(X, y, **options)
+
+
+def test_a_function_that_cannot_go_to_workers_is_named_as_the_cause():
+    lock, random = threading.Lock(), np.random.default_rng(0)
+
+    def guarded(x):
+        with lock:
+            return np.tanh(x)
+
+    fitter = es.SymbolicRegressor(functions=["add", "mul", guarded], max_evaluations=4000, n_jobs=2)
+    with pytest.raises(es.InputError, match="one of the functions cannot be sent"):
+        fitter.fit(random.random((50, 2)), random.random(50))

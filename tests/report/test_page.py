@@ -104,9 +104,9 @@ def test_a_report_is_rebuilt_while_its_study_runs(tmp_path):
 
 def test_a_comparison_that_was_killed_has_a_provisional_report(tmp_path):
     es.compare({"a": lambda config: 1, "b": lambda config: 2}, out=tmp_path)
-    (tmp_path / "result.json").unlink()
     with sqlite3.connect(tmp_path / "study.sqlite") as database:
         database.execute("DELETE FROM runs WHERE position > 20")
+        database.execute("DELETE FROM notes WHERE name = 'result'")
     write_report(tmp_path)
     assert heading(tmp_path) == "So far: a is better than b."
 

@@ -40,3 +40,18 @@ def test_a_database_with_a_damaged_page_is_not_written_to(tmp_path):
     with pytest.raises(es.InputError, match=r"damaged|malformed"):
         study(tmp_path)
     assert file.read_bytes() == damaged
+
+
+def test_the_report_does_not_depend_on_an_edited_result_file(tmp_path):
+    study(tmp_path)
+    report = (tmp_path / "report.html").read_bytes()
+    (tmp_path / "result.json").write_text('{"runs": 100, "verdict": "mine"}')
+    assert write_report(tmp_path)[0].read_bytes() == report
+
+
+def test_a_read_only_study_is_refused_with_what_to_do(tmp_path, monkeypatch):
+    study(tmp_path)
+    monkeypatch.setattr("os.access", lambda *_: False)  # Permissions do not bind root.
+    for verb in (study, write_report):
+        with pytest.raises(es.InputError, match="read-only; copy its folder"):
+            verb(tmp_path)

@@ -121,6 +121,24 @@ def test_no_process_outlives_its_run(once, tmp_path, ending):
     assert all_end((tmp_path / "pids").read_text().split())
 
 
+def test_a_program_ends_even_if_the_study_dies_before_it_knows_the_pid(tmp_path):
+    (tmp_path / "p.sh").write_text(TREE + "touch ready; sleep 600")
+    dying = """
+import os, time, evosmith as es
+from evosmith.study.process_tree import Guarded
+
+def die(guard, leader):
+    while not os.path.exists("ready"):
+        time.sleep(0.01)
+    os._exit(9)
+
+Guarded.started = die
+es.tune(es.Command("sh p.sh {x}"), {"x": es.Float(0, 1)})
+"""
+    assert subprocess.run([sys.executable, "-c", dying], cwd=tmp_path, timeout=60, check=False).returncode == 9
+    assert all_end((tmp_path / "pids").read_text().split())
+
+
 @pytest.mark.parametrize("sent", [2, 9])
 def test_no_process_or_scratch_folder_outlives_an_interrupted_or_killed_study(tmp_path, sent):
     (tmp_path / "p.sh").write_text(TREE + 'echo "$2" > a; mv a scratch; sleep 600')
@@ -156,6 +174,12 @@ def test_xml_is_rewritten_by_path_and_gives_the_defaults(once, tmp_path):
     space = SPACE | {"n": es.Int(0, 9), "t": es.Choice(["<&>"])}
     once('cp "$1" seen; echo 1', "{file}", xml="c.xml", paths={"n": "a/@n", "x": "b[1]", "t": "b[2]"}, space=space)
     assert seen(tmp_path) == ['<r><a n="3"/><b>0.25</b><b>&lt;&amp;&gt;</b></r>']
+
+
+def test_a_value_that_xml_cannot_hold_is_refused_before_any_run(once, tmp_path):
+    (tmp_path / "c.xml").write_text("<r><b/></r>")
+    with pytest.raises(es.InputError, match=r"parameter 't': .* control character, which c\.xml"):
+        once("echo 1", "{file}", xml="c.xml", paths={"t": "b"}, space={"t": es.Choice(["a", "\x1b[0m"])})
 
 
 def test_xml_with_entities_is_refused(once, tmp_path):
@@ -217,7 +241,7 @@ def test_runs_that_cannot_disturb_each_other_give_their_own_costs(tmp_path, scri
         (["{x}:{p}"], {"space": SPACE | {"p": es.Int(0, 1, when="x > 0")}}, "of its own"),
         (["{x}"], {"pattern": "("}, "not a regular expression"),
         (["{x}"], {"output": "../out"}, "bare name"),
-        (["{x}"], {"timeout": 0}, "positive number"),
+        (["{x}"], {"timeout": 0}, "seconds above 0"),
     ],
 )
 def test_a_command_that_cannot_mean_what_it_says_is_refused(once, arguments, options, message):

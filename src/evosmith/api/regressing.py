@@ -5,7 +5,6 @@ import secrets
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import numpy as np
 from loky import cpu_count
 from numpy.typing import NDArray
 
-from evosmith.errors import InputError, located, unknown, whole_number
+from evosmith.errors import InputError, located, positive_seconds, unknown, whole_number
 from evosmith.files import is_file, write_whole
 from evosmith.formats.data_table import read_data
 from evosmith.regression import RegressResult
@@ -59,8 +58,7 @@ def regress(
         raise unknown("version", version, VERSIONS)
     if loss not in _LOSSES:
         raise unknown("loss", loss, _LOSSES)
-    if max_time is not None and not (isinstance(max_time, Real) and 0 < max_time < math.inf):
-        raise InputError(f"max_time must be a positive number of seconds, not {max_time!r}")
+    max_time = None if max_time is None else positive_seconds("max_time", max_time)
     evaluations = math.inf if max_evaluations is None else whole_number("max_evaluations", max_evaluations, 1, 10**12)
     workers = cpu_count() if workers is None else whole_number("the number of workers", workers, 1, MAX_WORKERS)
     seed = secrets.randbits(31) if seed is None else whole_number("the seed", seed, 0, 2**64 - 1)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from io import StringIO
 from itertools import chain
 from pathlib import Path
@@ -40,15 +40,40 @@ def read_configspace(file: Path) -> Space:
         text = StringIO(read_text(file, MAX_BYTES))
         try:
             if file.suffix.lower() == ".json":
-                found = ConfigurationSpace.from_json(text)
+                found = ConfigurationSpace.from_json(text, decoders=_placing_decoders())
             else:
                 _require_few_aliases(text.getvalue())
-                found = ConfigurationSpace.from_yaml(text)
+                found = ConfigurationSpace.from_yaml(text, decoders=_placing_decoders())
         except InputError:
             raise
         except Exception as error:
-            raise InputError(f"ConfigSpace cannot read it: {type(error).__name__}: {error!s:.500}") from None
+            raise _unreadable(error) from None
         return from_configspace(found)
+
+
+def _unreadable(error: Exception) -> InputError:
+    return InputError(f"ConfigSpace cannot read it: {type(error).__name__}: {error!s:.500}")
+
+
+def _placing_decoders() -> dict[Any, dict[str, Any]]:
+    """ConfigSpace's own decoders, made to name the entry that they fail on."""
+    from ConfigSpace.read_and_write import dictionary
+
+    def decode(section: str, decoder: Any, entry: dict[str, Any], *rest: Any) -> Any:
+        with located(f"{section}, the entry for {entry.get('name') or entry.get('child') or entry!r:.200}"):
+            try:
+                return decoder(entry, *rest)
+            except InputError:
+                raise
+            except Exception as error:
+                raise _unreadable(error) from None
+
+    sections = {
+        "hyperparameters": dictionary.HYPERPARAMETER_DECODERS,
+        "conditions": dictionary.CONDITION_DECODERS,
+        "forbiddens": dictionary.FORBIDDEN_DECODERS,
+    }
+    return {name: {kind: partial(decode, name, one) for kind, one in own.items()} for name, own in sections.items()}
 
 
 def _require_few_aliases(text: str) -> None:

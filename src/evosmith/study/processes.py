@@ -22,13 +22,13 @@ _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _call: Callable[[Request], Reply] | StudyError  # in a worker process: what makes a run
 
 
-def pickled(call: Callable[[Request], Reply]) -> bytes:
+def pickled(work: object, what: str = "the target or an instance") -> bytes:
     try:
-        return cloudpickle.dumps(call)
+        return cloudpickle.dumps(work)
     except Exception as error:
         raise InputError(
-            f"the target or an instance cannot be sent to worker processes ({error}); "
-            "create that object inside the target, or use one worker"
+            f"{what} cannot be sent to worker processes ({error}); "
+            "create that object inside the function that uses it, or use one worker"
         ) from None
 
 

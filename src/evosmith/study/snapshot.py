@@ -1,6 +1,5 @@
 """A study's folder as it is now, read without its lock, so also while the study runs."""
 
-import json
 import re
 import sqlite3
 from collections import defaultdict
@@ -10,13 +9,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from evosmith.errors import InputError, located
-from evosmith.files import is_file, read_text
+from evosmith.errors import InputError
+from evosmith.files import is_file
 from evosmith.study.run import Run
-from evosmith.study.store import DATABASE, RESULT, Store, stored_format
+from evosmith.study.store import DATABASE, Store, require_writable, stored_format
 
 SEEDS_WITH_EXTRA = 200
-_RESULT_BYTES = 2**30
 
 
 @dataclass(frozen=True)
@@ -42,13 +40,14 @@ def read_snapshot(folder: Path) -> Snapshot:
         raise InputError(
             f"{folder} holds no study: it has no {DATABASE}. Give the folder that --out named, or NAME.study"
         )
-    result = _result(folder / RESULT)
+    require_writable(folder)
     try:
         with closing(sqlite3.connect(_read_only(path), uri=True)) as connection:
             connection.execute("BEGIN")  # all reads see one moment
             stored_format(connection, path)
             store = Store(connection, folder)
-            description, budgets, runs = store.note("description"), store.note("budgets"), _runs(store)
+            description, budgets, result = map(store.note, ("description", "budgets", "result"))
+            runs = _runs(store)
     except sqlite3.Error as error:
         raise InputError(f"cannot read {path}: {error}") from None
     if description is None:
@@ -59,17 +58,6 @@ def read_snapshot(folder: Path) -> Snapshot:
 def _read_only(path: Path) -> str:
     """SQLite takes no host in a URI, so that of a Windows share goes into the path."""
     return re.sub("^file://(?!/)", "file:////", path.resolve().as_uri()) + "?mode=ro"
-
-
-def _result(file: Path) -> dict[str, Any] | None:
-    with located(file):
-        try:
-            result = json.loads(read_text(file, _RESULT_BYTES)) if is_file(file) else None
-        except json.JSONDecodeError as error:
-            raise InputError(f"not valid JSON: {error}; the study's command writes it again") from None
-        if result is not None and not (isinstance(result, dict) and {"runs", "verdict"} <= result.keys()):
-            raise InputError("not the result of a study; the study's command writes it again")
-    return result
 
 
 def _runs(store: Store) -> list[Run]:

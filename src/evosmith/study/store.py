@@ -1,6 +1,7 @@
 """The SQLite file that keeps a study."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -110,7 +111,9 @@ class Store:
             (self.folder / RESULT).unlink(missing_ok=True)
 
     def put_result(self, result: Any) -> None:
+        """The note is what reports read. The file is a copy for people and other programs."""
         if self.folder is not None:
+            self.put_note("result", result)
             write_whole(self.folder / RESULT, json.dumps(result, indent=2).encode() + b"\n")
 
 
@@ -122,6 +125,7 @@ def open_store(folder: Path | None) -> Iterator[Store]:
         try:
             if folder is not None:
                 _refuse_to_overwrite(folder)
+                require_writable(folder)
                 folder.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(folder / "study.lock", timeout=0))
             connection = stack.enter_context(closing(sqlite3.connect(path)))
@@ -144,6 +148,12 @@ def open_store(folder: Path | None) -> Iterator[Store]:
 def _refuse_to_overwrite(folder: Path) -> None:
     if not (folder / DATABASE).exists() and (taken := [name for name in _RESULTS if (folder / name).exists()]):
         raise InputError(f"{folder} holds no study, and one would overwrite its {taken[0]}; choose another folder")
+
+
+def require_writable(folder: Path) -> None:
+    """Even to read a study, SQLite makes files beside it."""
+    if (folder / DATABASE).exists() and not os.access(folder, os.W_OK):
+        raise InputError(f"the study in {folder} is read-only; copy its folder to a place where you can write")
 
 
 def stored_format(connection: sqlite3.Connection, path: Path | str) -> int:

@@ -52,7 +52,10 @@ class Command:
         """The target for a study, checked against it; and the space, with any defaults that an XML file gives."""
         file = self._file(space)
         target = CommandTarget(self, self._reader(maximize), file, Placeholders(space, instances))
-        return target, file.defaults_for(space) if isinstance(file, XmlFile) else space
+        if not isinstance(file, XmlFile):
+            return target, space
+        file.require_fit(space)
+        return target, file.defaults_for(space)
 
     def _reader(self, maximize: Any) -> CostReader:
         if [self.cost, self.pattern, self.json].count(None) < 2:

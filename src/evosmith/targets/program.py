@@ -5,12 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from numbers import Real
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from evosmith.errors import InputError, StudyError
+from evosmith.errors import InputError, StudyError, positive_seconds
 from evosmith.files import is_file
 from evosmith.space import Config
 from evosmith.study import Cost
@@ -38,10 +37,7 @@ class Program(ABC):
         exit_codes: Sequence[int] = (0,),
         output: str | None = None,
     ) -> None:
-        if timeout is not None and (
-            isinstance(timeout, bool) or not isinstance(timeout, Real) or not 0 < timeout < 1e9
-        ):
-            raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
+        timeout = None if timeout is None else positive_seconds("timeout", timeout)
         if not isinstance(exit_codes, list | tuple) or not exit_codes or any(type(c) is not int for c in exit_codes):
             raise InputError(f"exit_codes must list the statuses that mean success, such as [0], not {exit_codes!r}")
         self.cappable = isinstance(reader, Time)

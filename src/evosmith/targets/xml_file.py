@@ -69,6 +69,17 @@ class XmlFile:
             root = read_xml(file)
             return cls.of(file.name, root, {name: place_at(root, path) for name, path in paths.items()})
 
+    def require_fit(self, space: Space) -> None:
+        """Refuse a value with a character that XML cannot hold."""
+        for name, _, _ in self.places:
+            for value in getattr(space.parameters.get(name), "values", ()):
+                try:
+                    etree.Element("probe").text = as_text(value)
+                except ValueError:
+                    raise InputError(
+                        f"parameter {name!r}: {value!r} has a control character, which {self.name} cannot hold"
+                    ) from None
+
     def defaults_for(self, space: Space) -> Space:
         """The space with the file's own values as the defaults that it lacks, where they are in range."""
         elements, found = list(_parse(self.document).iter()), {}

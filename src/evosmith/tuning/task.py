@@ -1,14 +1,12 @@
 """A tune job's input, checked."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from evosmith.errors import InputError, located, unknown, whole_number
+from evosmith.errors import InputError, located, positive_seconds, unknown, whole_number
 from evosmith.space import Region, Space
 from evosmith.space.region import MAX_START_REGIONS
 from evosmith.study.ledger import MAX_RUNS
@@ -109,11 +107,10 @@ def define_task(
 
 
 def _seconds(max_time: Any, method: MethodSpec | Sequence[MethodSpec]) -> float:
-    if isinstance(max_time, bool) or not isinstance(max_time, Real) or not 0 < float(max_time) < math.inf:
-        raise InputError(f"max_time must be a number of seconds above 0, not {max_time!r}")
+    seconds = positive_seconds("max_time", max_time)
     if [spec["name"] for spec in method_chain(method)] != ["auto"]:
         raise InputError('max_time needs method="auto"; the other methods plan their steps by the runs that are left')
-    return float(max_time)
+    return seconds
 
 
 def _initial(space: Space, configs: Sequence[Mapping[str, Any]]) -> tuple[Survivor, ...]:

@@ -3,11 +3,12 @@
 import os
 from concurrent.futures import Future
 
+import cloudpickle
 from loky import ProcessPoolExecutor
 
 from evosmith.regression.searching.explorer import Explorer, Findings, Order
 from evosmith.regression.task import Task
-from evosmith.study.processes import serve, thread_limits
+from evosmith.study.processes import pickled, serve, thread_limits
 
 _BACKLOG = 3  # Orders for each worker, so that none idles while this process is busy with its own
 
@@ -18,11 +19,12 @@ class Crew:
     """A worker takes a second or two to start, and gets no order before then."""
 
     def __init__(self, task: Task, workers: int) -> None:
+        sent = pickled(task, "one of the functions")
         self._pools = [
             ProcessPoolExecutor(1, initializer=serve, initargs=(os.getpid(),), env=thread_limits(1))
             for _ in range(workers)
         ]
-        self._ready = [pool.submit(_prepare, task) for pool in self._pools]
+        self._ready = [pool.submit(_prepare, sent) for pool in self._pools]
         self._orders: list[list[Future[Findings]]] = [[] for _ in self._pools]
 
     def take(self, order: Order) -> Future[Findings] | None:
@@ -40,9 +42,9 @@ class Crew:
             pool.shutdown(kill_workers=True)
 
 
-def _prepare(task: Task) -> None:
+def _prepare(task: bytes) -> None:
     global _explorer
-    _explorer = Explorer(task)
+    _explorer = Explorer(cloudpickle.loads(task))
     _explorer.explore(Order(0, [], 50, float("inf")))
 
 
