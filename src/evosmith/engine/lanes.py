@@ -165,3 +165,18 @@ def add_product(a: Matrix, b: Matrix, keep: float, out: Matrix) -> None:
             store(out, i1 * columns + j, s1)
             store(out, i2 * columns + j, s2)
             store(out, i3 * columns + j, s3)
+
+
+@compiled
+def gram(rows: Matrix, out: Matrix) -> None:
+    """The upper triangle of rows @ rows.T, for `padded` rows. Four sums share each load of a row."""
+    last = len(rows) - 1
+    for i in range(len(rows)):
+        for j0 in range(i, len(rows), 4):
+            j1, j2, j3 = min(j0 + 1, last), min(j0 + 2, last), min(j0 + 3, last)
+            s0 = s1 = s2 = s3 = repeat(0.0)
+            for at in range(0, rows.shape[1], LANES):
+                own = load(rows[i], at)
+                s0, s1 = multiply_add(own, load(rows[j0], at), s0), multiply_add(own, load(rows[j1], at), s1)
+                s2, s3 = multiply_add(own, load(rows[j2], at), s2), multiply_add(own, load(rows[j3], at), s3)
+            out[i, j0], out[i, j1], out[i, j2], out[i, j3] = _total(s0), _total(s1), _total(s2), _total(s3)

@@ -8,13 +8,14 @@ import math
 
 import numpy as np
 
-from evosmith.engine.arithmetic import add_scaled, argsort, clip, copy, dot, fill
+from evosmith.engine.arithmetic import argsort, clip, copy, dot, fill
 from evosmith.engine.compiler import compiled, inlined
-from evosmith.engine.lanes import add_product, flat, padded
+from evosmith.engine.lanes import LANES, flat, gram, load, multiply_add, padded, repeat, store
 from evosmith.engine.records import Floats, Ints, Matrix, Record
 
 _SHIFT = 0.3  # Under the logarithm, as a share of the median's gap to the lowest cost
 _SINGULAR = 1e-14
+_AT_ONCE = 16  # Points in one prediction
 
 
 class Quadratic(Record):
@@ -25,15 +26,16 @@ class Quadratic(Record):
     spare: Ints
     centre: Floats
     shape: Matrix  # The factor of the points' second moments about the centre
-    terms: Matrix  # For each point, the model's terms, and then its cost on both scales
-    weighted: Matrix
-    normal: Matrix  # The normal equations, with the right-hand sides as the last two rows
+    terms: Matrix  # A column for each point: its terms, then its cost on both scales; all times its weight's root
+    asked: Matrix  # The terms of points to predict
+    plain: Floats  # Scratch for one row of either
+    normal: Matrix  # The normal equations, with the right-hand sides as the last two columns
     coefficients: Floats
     lowest: float
     spread: float  # The median's gap to it
     logarithmic: bool
     hessian: Matrix
-    row: Floats
+    step: Floats
 
 
 @inlined
@@ -42,10 +44,10 @@ def reserve_model(model: Quadratic, dim: int, points_per_term: float) -> None:
     points = int(points_per_term * terms) + 2
     model.x, model.cost, model.seen = padded(points, dim), np.zeros(points), 0
     model.order, model.spare = np.zeros(points, np.int64), np.zeros(points, np.int64)
-    model.centre, model.coefficients, model.row = np.zeros(dim), np.zeros(terms), np.zeros(terms)
+    model.centre, model.step, model.coefficients = np.zeros(dim), np.zeros(dim), np.zeros(terms)
     model.shape, model.hessian = padded(dim, dim), padded(dim, dim)
-    model.terms, model.weighted = padded(points, terms + 2), padded(points, terms + 2)
-    model.normal = padded(terms + 2, terms + 2)
+    model.terms, model.asked = padded(terms + 2, points), padded(terms, _AT_ONCE)
+    model.plain, model.normal = np.zeros(points + _AT_ONCE), padded(terms + 2, terms + 2)
 
 
 @inlined
@@ -59,45 +61,57 @@ def remember(model: Quadratic, x: Floats, cost: float) -> None:
 @compiled
 def fit(model: Quadratic) -> bool:
     """Fit both the costs and their logarithms, and keep the closer fit. Returns whether the costs allowed one."""
-    size, count = len(model.row), min(model.seen, len(model.cost))
-    terms, weighted, normal, order = model.terms, model.weighted, model.normal, model.order
-    argsort(model.cost[:count], order, model.spare)
-    model.lowest = model.cost[order[0]]
-    model.spread = model.cost[order[count // 2]] - model.lowest
+    dim, size, count = len(model.centre), len(model.coefficients), min(model.seen, len(model.cost))
+    terms, normal, order, cost = model.terms, model.normal, model.order, model.cost
+    argsort(cost[:count], order, model.spare)
+    model.lowest = cost[order[0]]
+    model.spread = cost[order[count // 2]] - model.lowest
     if model.spread == 0:
         return False
-    _set_coordinates(model, count)
     for rank in range(count):
-        row, weight = terms[rank], _weight(rank, count)
-        _expand(model, model.x[order[rank]], row)
-        row[size] = (model.cost[order[rank]] - model.lowest) / model.spread
-        row[size + 1] = math.log(row[size] + _SHIFT)
-        for j in range(len(row)):
-            weighted[rank, j] = weight * row[j]
-    add_product(terms[:count, : size + 2].T, weighted[:count], 0.0, normal)
+        root, level = (1 - rank / count) / math.sqrt(count), (cost[order[rank]] - model.lowest) / model.spread
+        terms[0, order[rank]], terms[size, order[rank]] = root, root * level
+        terms[size + 1, order[rank]] = root * math.log(level + _SHIFT)
+    copy(model.x[order[0], :dim], model.centre)
+    _place(model, model.x, 0, count, terms)
+    gram(terms[1 : dim + 1], model.shape)
+    _factor(model.shape, dim)
+    _expand(model, terms)
+    gram(terms, normal)
     _factor(normal, size)
-    model.logarithmic = _explained(normal[size + 1], size, size + 1) > _explained(normal[size], size, size)
-    copy(normal[size + model.logarithmic, :size], model.coefficients)
+    model.logarithmic = _explained(normal, size, size + 1) > _explained(normal, size, size)
+    copy(normal[:size, size + model.logarithmic], model.coefficients)
     _solve_backward(normal, model.coefficients)
     return True
 
 
 @compiled
-def predict(model: Quadratic, x: Floats) -> float:
-    _expand(model, x, model.row)
-    level = dot(model.row, model.coefficients)
-    return clip(model.lowest + model.spread * (math.exp(level) - _SHIFT if model.logarithmic else level), -1e300, 1e300)
+def predict(model: Quadratic, points: Matrix, first: int, costs: Floats) -> None:
+    """Fill `costs` for the points from row `first` on, going round the ring."""
+    terms, coefficients = model.asked, model.coefficients
+    for done in range(0, len(costs), _AT_ONCE):
+        count, levels = min(_AT_ONCE, len(costs) - done), terms[0]
+        fill(flat(terms[1 : len(model.centre) + 1]), 0.0)
+        fill(terms[0], 1.0)
+        _place(model, points, first + done, count, terms)
+        _expand(model, terms)
+        fill(levels, coefficients[0])
+        for k in range(1, len(terms)):
+            _add_row(coefficients[k], terms, k, 0)
+        for i in range(count):
+            level = math.exp(levels[i]) - _SHIFT if model.logarithmic else levels[i]
+            costs[done + i] = clip(model.lowest + model.spread * level, -1e300, 1e300)
 
 
 @inlined
 def descend(model: Quadratic, reach: float, x: Floats) -> None:
     """Set x to Newton's step from the best point, cut to `reach` times the points' usual distance from that."""
     dim, coefficients, hessian, shape = len(x), model.coefficients, model.hessian, model.shape
-    step, k = model.row[:dim], dim + 1
+    step, k = model.step, dim + 1
     for i in range(dim):
         step[i] = -coefficients[1 + i]
         for j in range(i + 1):
-            hessian[i, j] = coefficients[k + j] * (1 + (i == j))
+            hessian[j, i] = coefficients[k + j] * (1 + (i == j))
         k += i + 1
     _factor(hessian, dim)
     _solve_forward(hessian, step)
@@ -105,72 +119,76 @@ def descend(model: Quadratic, reach: float, x: Floats) -> None:
     share = min(1.0, reach * math.sqrt(dim / (dot(step, step) + 1e-300)))
     for i in range(dim):
         own = step[i] / shape[i, i] if shape[i, i] else 0.0
-        x[i] = model.centre[i] + share * (dot(shape[i, :i], step) + own)
+        x[i] = model.centre[i] + share * (dot(shape[:i, i], step) + own)
 
 
 @inlined
-def _weight(rank: int, count: int) -> float:
-    return (1 - rank / count) ** 2 / count
-
-
-@inlined
-def _set_coordinates(model: Quadratic, count: int) -> None:
-    centre, shape = model.centre, model.shape
-    copy(model.x[model.order[0], : len(centre)], centre)
-    fill(flat(shape), 0.0)
-    for rank in range(count):
-        x, weight = model.x[model.order[rank]], _weight(rank, count)
-        for i in range(len(centre)):
-            for j in range(i + 1):
-                shape[i, j] += weight * (x[i] - centre[i]) * (x[j] - centre[j])
-    _factor(shape, len(centre))
+def _place(model: Quadratic, points: Matrix, first: int, count: int, terms: Matrix) -> None:
+    """Below each weight in the first row of `terms`, put its point's distances from the centre, times that weight."""
+    centre, row = model.centre, first % len(points)
+    for i in range(count):
+        for j in range(len(centre)):
+            terms[1 + j, i] = terms[0, i] * (points[row, j] - centre[j])
+        row = row + 1 if row + 1 < len(points) else 0
 
 
 @compiled
-def _expand(model: Quadratic, x: Floats, row: Floats) -> None:
-    """The terms at x: 1, each coordinate, and each product of two."""
-    dim = len(model.centre)
-    row[0], z, k = 1.0, row[1 : dim + 1], dim + 1
-    for j in range(dim):
-        z[j] = x[j] - model.centre[j]
-    _solve_forward(model.shape, z)
+def _expand(model: Quadratic, terms: Matrix) -> None:
+    """Turn those distances into the model's coordinates, and add each product of two, with the weight counted once."""
+    dim, shape, weights = len(model.centre), model.shape, terms[0]
+    plain, k = model.plain[: len(weights)], dim + 1
     for i in range(dim):
+        for j in range(i):
+            _add_row(-shape[j, i], terms, 1 + j, 1 + i)
+        own = terms[1 + i]
+        for point in range(len(own)):
+            own[point] *= shape[i, i]
+            plain[point] = own[point] / (weights[point] + 1e-300)
         for j in range(i + 1):
-            row[k + j] = z[i] * z[j]
+            for at in range(0, len(own), LANES):
+                store(terms[k + j], at, multiply_add(load(plain, at), load(terms[1 + j], at), repeat(0.0)))
         k += i + 1
 
 
 @inlined
-def _explained(side: Floats, size: int, own: int) -> float:
-    """R squared, from a right-hand side's row of the factored equations, whose entry `own` is its sum of squares."""
-    return dot(side[1:size], side[1:size]) / (side[own] - side[0] ** 2)
+def _add_row(factor: float, matrix: Matrix, source: int, target: int) -> None:
+    for at in range(0, matrix.shape[1], LANES):
+        store(matrix[target], at, multiply_add(repeat(factor), load(matrix[source], at), load(matrix[target], at)))
+
+
+@inlined
+def _explained(normal: Matrix, size: int, column: int) -> float:
+    """R squared, from a right-hand side of the factored equations; its sum of squares is on the diagonal."""
+    side = normal[:size, column]
+    return dot(side[1:], side[1:]) / (normal[column, column] - side[0] ** 2)
 
 
 @compiled
 def _factor(matrix: Matrix, size: int) -> None:
-    """Cholesky's factor of the first `size` columns, in the lower triangle, with its diagonal inverted.
+    """Cholesky's factor of the first `size` rows, in the upper triangle, with its diagonal inverted.
 
-    A column without a positive pivot gets 0 there, which leaves its unknown out of the solution.
+    A row without a positive pivot gets 0 there, which leaves its unknown out of the solution.
     """
     for j in range(size):
-        above = matrix[j, :j]
-        pivot = matrix[j, j] - dot(above, above)
-        inverse = matrix[j, j] = 1 / math.sqrt(pivot) if pivot > _SINGULAR * abs(matrix[j, j]) else 0.0
-        for i in range(j + 1, len(matrix)):
-            matrix[i, j] = (matrix[i, j] - dot(matrix[i, :j], above)) * inverse
+        row, whole = matrix[j], abs(matrix[j, j])
+        for at in range(j - j % LANES, len(row), LANES):
+            left = load(row, at)
+            for k in range(j):
+                left = multiply_add(repeat(-matrix[k, j]), load(matrix[k], at), left)
+            store(row, at, left)
+        inverse = row[j] = 1 / math.sqrt(row[j]) if row[j] > _SINGULAR * whole else 0.0
+        fill(row[j - j % LANES : j], 0.0)  # Left to itself, this waste could turn subnormal, and slow.
+        for i in range(j + 1, len(row)):
+            row[i] *= inverse
 
 
-@compiled
+@inlined
 def _solve_forward(factor: Matrix, x: Floats) -> None:
     for j in range(len(x)):
-        value = x[j]
-        for k in range(j):
-            value -= factor[j, k] * x[k]
-        x[j] = value * factor[j, j]
+        x[j] = (x[j] - dot(factor[:j, j], x)) * factor[j, j]
 
 
 @compiled
 def _solve_backward(factor: Matrix, x: Floats) -> None:
     for j in range(len(x) - 1, -1, -1):
-        x[j] *= factor[j, j]
-        add_scaled(-x[j], factor[j, :j], x)
+        x[j] = (x[j] - dot(x[j + 1 :], factor[j, j + 1 :])) * factor[j, j]

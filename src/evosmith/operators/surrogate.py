@@ -6,7 +6,7 @@ from evosmith.engine.arithmetic import argsort, clip, copy
 from evosmith.engine.compiler import compiled, inlined
 from evosmith.engine.declaration import child, operator, parameter, probability
 from evosmith.engine.kinds import Search, inform, launch
-from evosmith.engine.records import Floats, Ints, reference
+from evosmith.engine.records import Floats, Ints, Matrix, reference
 from evosmith.engine.state import Batch, Encoding, Run, capacity, reserve_batch, resize
 from evosmith.operators.quadratic import Quadratic, descend, fit, predict, remember, reserve_model
 
@@ -40,11 +40,11 @@ class Surrogate(Search):
     done: int  # How many of its rows, in that order, have a true cost
     screening: bool
     batch: Batch
-    recent: Floats
+    recent: Matrix  # The last points' guesses and costs
 
     def start(self, run: Run) -> None:
         reserve_model(self.model, run.dim if run.dim <= _MOST_GENES else 0, self.memory)
-        self.fitted, self.screening, self.fitted_at, self.recent = False, False, 0, np.zeros(_CHECKED)
+        self.fitted, self.screening, self.fitted_at, self.recent = False, False, 0, np.zeros((2, _CHECKED))
         launch(self.search, run, self.origin, self.kept, self.radius, self.growth, self.budget)
 
     def ask(self, run: Run) -> Batch:
@@ -67,7 +67,7 @@ class Surrogate(Search):
             for i in range(batch.size):
                 wanted.cost[self.order[self.done + i]] = batch.cost[i]
             self.done += batch.size
-            if self.done < wanted.size and _agreement(self.model, self.recent) < self.trust:
+            if self.done < wanted.size and _agreement(self.model, self.recent[0], self.recent[1]) < self.trust:
                 return
             _guess_the_rest(self, wanted)
         self.screening = False
@@ -78,7 +78,7 @@ class Surrogate(Search):
 @compiled
 def _screen(self: Surrogate, run: Run, wanted: Batch) -> bool:
     """Order a new batch by the model, if there is one. A new model's optimum takes the last row."""
-    model, terms = self.model, len(self.model.row)
+    model, terms = self.model, len(self.model.coefficients)
     if model.seen > 1.1 * terms + 1 and (model.seen - self.fitted_at) * _WORK > len(model.cost) * terms**2:
         self.fitted, self.fitted_at = fit(model), model.seen
         if self.fitted:
@@ -91,21 +91,21 @@ def _screen(self: Surrogate, run: Run, wanted: Batch) -> bool:
     for i in range(wanted.size):
         for j in range(run.dim):
             wanted.x[i, j] = clip(wanted.x[i, j], run.lower[j], run.upper[j])
-        self.guesses[i] = predict(model, wanted.x[i])
+    predict(model, wanted.x, 0, self.guesses[: wanted.size])
     argsort(self.guesses[: wanted.size], self.order, wanted.picked)
     self.done = 0
     return True
 
 
 @inlined
-def _agreement(model: Quadratic, guesses: Floats) -> float:
+def _agreement(model: Quadratic, guesses: Floats, costs: Floats) -> float:
     """Kendall's tau between the last points' costs and the model's. A tie counts against the model."""
     ring, count, alike = len(model.cost), min(len(guesses), model.seen, len(model.cost)), 0
+    predict(model, model.x, model.seen - count, guesses[:count])
     for i in range(count):
-        cost = model.cost[(model.seen - 1 - i) % ring]
-        guesses[i] = predict(model, model.x[(model.seen - 1 - i) % ring])
+        costs[i] = model.cost[(model.seen - count + i) % ring]
         for k in range(i):
-            alike += (guesses[i] - guesses[k]) * (cost - model.cost[(model.seen - 1 - k) % ring]) > 0
+            alike += (guesses[i] - guesses[k]) * (costs[i] - costs[k]) > 0
     return 4 * alike / (count * (count - 1)) - 1
 
 
