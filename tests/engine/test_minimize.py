@@ -122,6 +122,8 @@ def test_a_callback_sees_progress_and_can_stop_the_run():
         (lambda: es.minimize(bowl, [(0, 1), (5, -5)]), r"bounds\[1\] is reversed"),
         (lambda: es.minimize(bowl, [(0, np.inf)]), r"bounds\[0\] must be finite"),
         (lambda: es.minimize(bowl, (-5, 5)), r"bounds\[0\] must be a \(low, high\) pair"),
+        (lambda: es.minimize(bowl, [es.Int(0, 1), es.Float(0, 1, digits=1)]), r"bounds\[1\] has `digits`"),
+        (lambda: es.minimize(bowl, [es.Int(0, 9, at_most="3")]), r"bounds\[0\] has `at_most`"),
         (lambda: es.minimize(bowl), "needs bounds"),
         (lambda: es.minimize(bowl, BOX, evaluations=0), "evaluations must be a whole number"),
         (lambda: es.minimize(bowl, BOX, x0=[0, 0, 9]), r"x0\[2\] is outside"),

@@ -166,6 +166,9 @@ def is_pair(bounds: Any) -> bool:
 
 
 def _limits(index: int, entry: Any) -> tuple[float, float]:
+    for option in ("digits", "when", "at_least", "at_most"):
+        if getattr(entry, option, None) is not None and not (option == "digits" and isinstance(entry, Int)):
+            raise InputError(f"bounds[{index}] has `{option}`, which only `tune` takes; use a Choice, or constraints")
     if isinstance(entry, Choice):
         return 0.0, len(entry.values) - 1.0
     try:
