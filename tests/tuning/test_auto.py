@@ -251,3 +251,15 @@ def test_a_deterministic_config_runs_once_also_when_rounding_within_a_region_mak
     result = es.tune(lambda c: c["x"] + c["y"], space, regions=[{"x": (0.2, 0.6)}], deterministic=True, runs=100)
     searched = [tuple(run.config.values()) for run in result.history if run.stage == "search"]
     assert len(searched) == len(set(searched)) and result.best == {"x": 0.2, "y": 0}
+
+
+@pytest.mark.parametrize("seed", [1, 3, 6])
+def test_outliers_on_instances_too_small_to_matter_do_not_steer_the_search(seed):
+    def target(config, instance, seed):
+        rng = own(config, seed)
+        if instance == 0:
+            return 10 * (config["x"] - 0.3) ** 2 + (config["y"] - 0.5) ** 2 + rng.gauss(0, 0.3)
+        return 1e-5 * rng.random() + 0.1 * (config["x"] < 0.4 and rng.random() < 0.2)
+
+    space = {"x": es.Float(0, 1, default=0.9), "y": es.Float(0, 1)}
+    assert es.tune(target, space, instances=range(4), runs=400, seed=seed).best["x"] == pytest.approx(0.3, abs=0.1)

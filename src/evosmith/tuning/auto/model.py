@@ -56,6 +56,9 @@ class Model:
         if not layout.prior.compressed:
             self.scaling = Scaling(self.scaling.levels, _UNCOMPRESSED * self.scaling.spreads)
         excess = self.scaling.excess(rows.costs[:, cost], labels)
+        # A huge excess on an instance of tiny spread adds little to the mean cost, however many rows that instance has.
+        stakes = np.minimum(self.scaling.weights * len(rows) / np.bincount(labels), 1)[labels]
+        excess = np.minimum(excess, np.maximum(excess * stakes, HUGE))
         excess = np.nan_to_num(excess) + penalty * (max(np.nanquantile(excess, 0.95), 1) - np.nanmin(excess))
         logs = compressed(excess)
         self._huge = logs * (excess > HUGE)
