@@ -198,3 +198,8 @@ def test_the_default_depends_on_the_variables_and_the_budget(problem, evaluation
         es.minimize(problem, algorithm=one, evaluations=evaluations, seed=1) for one in ("auto", es.algorithm(preset))
     )
     assert (default.nit, list(default.x)) == (named.nit, list(named.x))
+
+
+def test_the_default_finds_the_bottom_of_ripples_that_steep_walls_hide_from_its_probe():
+    problem = es.problem("penalized-2", 10, instance=1)
+    assert np.median([es.minimize(problem, evaluations=30_000, seed=seed).fun for seed in range(5)]) < 1e-8

@@ -1,11 +1,16 @@
 """The default algorithms, as the studies in studies/ bred them."""
 
-NUMBERS = """
-    IfSeparable(Then(QuasiNewton(memory=30, stride=0.2, thrift=0.1, hope=0.001), Lines(effort=110, sweeps=1,
-    hope=0.001), at=0.03, near=0.132), IfSmooth(QuasiNewton(memory=30, stride=0.298, thrift=0.1, hope=0.001),
+_CMAES = """
     Restart(Surrogate(Evolve(Covariance(sigma=0.245, pace=1.2, mirrored=True), survive=Replace(), repair=Clamp(),
     size=LogDim(factor=5.06), rest=True), trust=0.725, memory=3.0, reach=2.0), grow=1.5, patience=3.37, hope=0.1,
-    near=0.6), span=0.06, roughness=0.00631))
+    near=0.6)
+"""
+_NEWTON = "QuasiNewton(memory=30, stride=0.298, thrift=0.1, hope=0.001)"
+# The one edit by hand. Breeding left `_NEWTON` alone here, which fails where steep walls hide ripples from the probe.
+_SMOOTH = f"Then({_NEWTON}, Alternate({_NEWTON}, {_CMAES}), at=0.95, near=0)"
+NUMBERS = f"""
+    IfSeparable(Then(QuasiNewton(memory=30, stride=0.2, thrift=0.1, hope=0.001), Lines(effort=110, sweeps=1,
+    hope=0.001), at=0.03, near=0.132), IfSmooth({_SMOOTH}, {_CMAES}, span=0.06, roughness=0.00631))
 """
 SHORT = """
     IfSmooth(QuasiNewton(memory=30, stride=0.2, thrift=0.1, hope=0.001), IfSeparable(Lines(effort=70, sweeps=1,

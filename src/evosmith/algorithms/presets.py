@@ -21,7 +21,7 @@ _DE_MUTATIONS = {
 _CMAES = "Evolve(Covariance(), survive=Replace(), repair=Clamp(), size=LogDim())"
 
 PRESETS = {
-    "auto": Preset("The default for numbers", "Bred", defaults.NUMBERS),
+    "auto": Preset("The default for numbers", "Bred, with one edit by hand", defaults.NUMBERS),
     "auto/short": Preset("The default for real numbers, with under 250 evaluations a variable", "Bred", defaults.SHORT),
     "auto/large": Preset(
         "The default for over 200 numbers: auto with a diagonal covariance",
