@@ -84,9 +84,9 @@ class Planner:
         return self._view(leaders, finalists[distinct(self.candidates.unit(finalists))[:FINALISTS]])
 
     def verdict(self, finalists: np.ndarray) -> View:
-        """The leaders, from among the last ones and the `finalists`, now that those have been run."""
-        known = np.concatenate([self._last_leaders, finalists])
-        return self._view(self._leaders(Pool.of(self.models(False), self.candidates, known)), known[:0])
+        """The leaders, now that the `finalists` have been run. If all of those disappoint, another may lead."""
+        pool = self._pool(self.models(False), 3, (0, -1))
+        return self._view(self._leaders(pool.joined(Pool.of(pool.models, self.candidates, finalists))), finalists[:0])
 
     def findings(self, least_margin: float) -> dict[str, Any]:
         """By the model that explains the first cost best: the search's, or a fresh one that leans on a quadratic."""
