@@ -23,6 +23,7 @@ _SEEDS, _RANDOM = 40, 80  # the best rows, and the random configs, from which a 
 _WARM_ROWS = 300  # a search grows bolder until it has so many rows, and from then on looks at more candidates
 _WARY = 0.5  # the share of batches that test a hunch about disasters, if there is one
 _ROWS_PER_PARAMETER = 20  # the fewest with which a quadratic is worth fitting
+_DANGEROUS = 0.5  # in deviations of all rows' compressed costs
 _FRONT = 30
 _CAP = 2.0  # a run is stopped at so many times what good configs need on its instance
 
@@ -84,9 +85,15 @@ class Planner:
         return self._view(leaders, finalists[distinct(self.candidates.unit(finalists))[:FINALISTS]])
 
     def verdict(self, finalists: np.ndarray) -> View:
-        """The leaders, now that the `finalists` have been run. If all of those disappoint, another may lead."""
-        pool = self._pool(self.models(False), 3, (0, -1))
-        return self._view(self._leaders(pool.joined(Pool.of(pool.models, self.candidates, finalists))), finalists[:0])
+        """The leaders, from among the last ones and the `finalists`, now that those have been run.
+
+        A config that has not been run may lie past a cliff, so others compete only if all these have many huge costs.
+        """
+        models = self.models(False)
+        pool = Pool.of(models, self.candidates, np.concatenate([self._last_leaders, finalists]))
+        if models[0].danger(pool.beliefs[0]).min() > _DANGEROUS:
+            pool = pool.joined(self._pool(models, 3, (0, -1)))
+        return self._view(self._leaders(pool), finalists[:0])
 
     def findings(self, least_margin: float) -> dict[str, Any]:
         """By the model that explains the first cost best: the search's, or a fresh one that leans on a quadratic."""
