@@ -1,7 +1,8 @@
 """ConfigSpace's objects, and the JSON and YAML files that it saves."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from io import StringIO
@@ -38,21 +39,24 @@ def read_configspace(file: Path) -> Space:
         raise missing_extra("smac", f"reading {file}") from None
     with located(file):
         text = StringIO(read_text(file, MAX_BYTES))
-        try:
+        with _as_bad_input():
             if file.suffix.lower() == ".json":
                 found = ConfigurationSpace.from_json(text, decoders=_placing_decoders())
             else:
                 _require_few_aliases(text.getvalue())
                 found = ConfigurationSpace.from_yaml(text, decoders=_placing_decoders())
-        except InputError:
-            raise
-        except Exception as error:
-            raise _unreadable(error) from None
         return from_configspace(found)
 
 
-def _unreadable(error: Exception) -> InputError:
-    return InputError(f"ConfigSpace cannot read it: {type(error).__name__}: {error!s:.500}")
+@contextmanager
+def _as_bad_input() -> Iterator[None]:
+    """ConfigSpace raises errors of any kind for a faulty file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"ConfigSpace cannot read it: {type(error).__name__}: {error!s:.500}") from None
 
 
 def _placing_decoders() -> dict[Any, dict[str, Any]]:
@@ -60,13 +64,9 @@ def _placing_decoders() -> dict[Any, dict[str, Any]]:
     from ConfigSpace.read_and_write import dictionary
 
     def decode(section: str, decoder: Any, entry: dict[str, Any], *rest: Any) -> Any:
-        with located(f"{section}, the entry for {entry.get('name') or entry.get('child') or entry!r:.200}"):
-            try:
-                return decoder(entry, *rest)
-            except InputError:
-                raise
-            except Exception as error:
-                raise _unreadable(error) from None
+        owner = entry.get("name") or entry.get("child") or entry
+        with located(f"{section}, the entry for {owner!r:.200}"), _as_bad_input():
+            return decoder(entry, *rest)
 
     sections = {
         "hyperparameters": dictionary.HYPERPARAMETER_DECODERS,
