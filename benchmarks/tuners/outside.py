@@ -119,7 +119,10 @@ def modcma(c, instance, seed):
     offspring = c["offspring"] + c["offspring"] % 2
     sizes = {"lambda0": offspring, "mu0": max(1, round(offspring * c["parents"]))}
     box = {"lb": np.full(3, -5.0), "ub": np.full(3, 5.0), "x0": np.zeros(3)}
-    c_maes.ModularCMAES(c_maes.parameters.Settings(3, modules, budget=200, sigma0=c["sigma"], **sizes, **box)).run(
-        function
-    )
+    solver = c_maes.ModularCMAES(c_maes.parameters.Settings(3, modules, budget=200, sigma0=c["sigma"], **sizes, **box))
+    # With sequential selection it reads offspring that it has not made, and so would find an earlier run's NaNs there.
+    for population in (solver.p.pop, solver.p.old_pop):
+        for name in ("X", "X_transformed", "Y", "Z", "S", "t"):
+            setattr(population, name, np.zeros_like(getattr(population, name)))
+    solver.run(function)
     return math.log10(max(function.state.current_best.y - function.optimum.y, 1e-10))
