@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 
 import evosmith as es
@@ -30,4 +29,5 @@ def test_the_surprise_is_a_normal_density_and_its_gradient_matches_differences(p
 
     surprise, gradient = Kernel(layout, vector).surprise(design, values)
     assert surprise == pytest.approx(density(vector))
-    assert gradient == pytest.approx(approx_fprime(vector, density, 1e-6), rel=1e-3, abs=1e-3)
+    slopes = [(density(vector + step) - density(vector - step)) / 0.01 for step in 0.005 * np.eye(len(vector))]
+    assert gradient == pytest.approx(slopes, rel=1e-3, abs=1e-3)

@@ -65,11 +65,12 @@ class _Number:
 
     def _between(self, unit: Any, low: float, high: float) -> Any:
         scaled = self._scale(low) + unit * (self._scale(high) - self._scale(low))
-        return np.clip(np.exp(scaled) if self.log else scaled, low, high)
+        return np.minimum(np.maximum(np.exp(scaled) if self.log else scaled, low), high)
 
     def _share(self, codes: Any, low: Any, high: Any) -> Any:
+        """Where `codes` lie in a range. The one value of a range without width lies in its middle."""
         width = self._scale(high) - self._scale(low)
-        return np.where(width, (self._scale(codes) - self._scale(low)) / np.where(width, width, 1), 0.5)
+        return (self._scale(codes) - self._scale(low) + 0.5 * (width == 0)) / (width + (width == 0))
 
     @property
     def interval(self) -> Interval:

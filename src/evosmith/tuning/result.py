@@ -114,7 +114,7 @@ class TuneResult(Summarized):
             "evidence": asdict(self.evidence),
             "regions": self.regions,
             "margin": self.margin,
-            "effects": {name: asdict(effect) for name, effect in self.effects.items()},
+            "effects": {name: dict(vars(effect)) for name, effect in self.effects.items()},
             "front": [asdict(point) for point in self.front],
             "runs": self.runs,
             "failed_runs": self.failed_runs,

@@ -10,8 +10,7 @@ from evosmith.tuning.auto.candidates import Candidates
 from evosmith.tuning.auto.kernel import cholesky
 from evosmith.tuning.auto.model import Belief, Model
 
-_GRID = np.linspace(0, 1, 41)
-_NEARBY = np.outer([-1, 1], np.geomspace(0.001, 0.1, 9)).ravel()
+_STEPS, _ALL_STEPS = (10, 40), 1000  # along one profile, and along all of them as far as that allows
 _TOGETHER = 16  # profiles in one call of the model
 
 
@@ -32,17 +31,20 @@ class Contrast:
     def __init__(self, model: Model, candidates: Candidates, winner: np.ndarray) -> None:
         self.model, self.candidates, self.winner = model.smoothed(), candidates, winner
         self.own = self.model.belief(candidates.unit(winner[None]))
+        self._own_danger = self.model.danger(self.own)
+        steps = int(np.clip(_ALL_STEPS // len(winner), *_STEPS))
+        self._even = np.linspace(0, 1, steps + 1)
+        self._nearby = np.outer([-1, 1], np.geomspace(0.001, 0.1, steps // 5 + 1)).ravel()
 
     def at(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         belief = self.model.belief(self.candidates.unit(points))
         variance = belief.deviation**2 + self.own.deviation**2 - 2 * self.model.covariance(belief, self.own)[:, 0]
         return self._means(belief), np.sqrt(np.maximum(variance, 1e-12))
 
-    def chances(self, points: np.ndarray, margin: float) -> np.ndarray:
-        """That each point is within `margin` of the winner."""
+    def chances(self, mean: np.ndarray, deviation: np.ndarray, margin: float) -> np.ndarray:
+        """That points are within `margin` of the winner, from what `at` says of them."""
         from scipy.special import ndtr
 
-        mean, deviation = self.at(points)
         return ndtr((margin + self.own.mean - mean) / deviation)
 
     def shares(self, points: np.ndarray, margin: float, normals: np.ndarray) -> np.ndarray:
@@ -57,7 +59,7 @@ class Contrast:
         found = {}
         for first in range(0, len(rooms), _TOGETHER):
             columns = list(rooms)[first : first + _TOGETHER]
-            grids = [_grid(self.candidates.space.kinds[column], through[column], rooms[column]) for column in columns]
+            grids = [self._grid(self.candidates.space.kinds[column], through[column], rooms[column]) for column in columns]
             sizes = [len(grid) for grid in grids]
             points = np.tile(through, (sum(sizes), 1))
             points[np.arange(len(points)), np.repeat(columns, sizes)] = np.concatenate(grids)
@@ -71,11 +73,10 @@ class Contrast:
         """A point also pays for having more huge costs near it than the winner has."""
         if not self.model.rare_events:
             return belief.mean
-        return belief.mean + np.maximum(self.model.danger(belief) - self.model.danger(self.own), 0)
+        return belief.mean + np.maximum(self.model.danger(belief) - self._own_danger, 0)
 
-
-def _grid(kind: Float | Int | Choice, own: float, room: np.ndarray) -> np.ndarray:
-    if isinstance(kind, Choice):
-        return room
-    unit = np.append(_GRID, kind.to_unit(np.array([own])) + _NEARBY).clip(0, 1)
-    return np.unique([own, *room, *np.clip([*map(kind.value, kind.from_unit(unit, kind.interval))], *room)])
+    def _grid(self, kind: Float | Int | Choice, own: float, room: np.ndarray) -> np.ndarray:
+        if isinstance(kind, Choice):
+            return room
+        unit = np.append(self._even, kind.to_unit(np.array([own])) + self._nearby).clip(0, 1)
+        return np.unique([own, *room, *np.clip([*map(kind.value, kind.from_unit(unit, kind.interval))], *room)])

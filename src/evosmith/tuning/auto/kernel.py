@@ -78,7 +78,7 @@ class Kernel:
         bent, values = self._bent(unit), self.layout.indicators(unit)
         active = np.tile(~np.isnan(bent), len(FREQUENCIES))
         bent[np.isnan(bent)] = 0.5
-        angles = np.hstack([frequency * bent for frequency in FREQUENCIES])
+        angles = np.hstack([frequency * bent for frequency in FREQUENCIES], dtype=np.float32)  # far faster sines
         own = np.hstack([np.cos(angles) * active, np.sin(angles) * active, values]) * self._amplitudes
         trend, cross = self.layout.quadratic(unit)
         features = np.hstack([own, trend * np.exp(self._logs.trend), cross * np.exp(self._logs.cross)])

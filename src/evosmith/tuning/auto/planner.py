@@ -89,7 +89,7 @@ class Planner:
 
         A config that has not been run may lie past a cliff, so others compete only if all these have many huge costs.
         """
-        models = self.models(False)
+        models = self.models(True)  # repeated runs can show noise that the search took for narrow valleys
         pool = Pool.of(models, self.candidates, np.concatenate([self._last_leaders, finalists]))
         if models[0].danger(pool.beliefs[0]).min() > _DANGEROUS:
             pool = pool.joined(self._pool(models, 3, (0, -1)))

@@ -82,7 +82,7 @@ def good_boxes(
     unit, normals = qmc.Sobol(len(space), rng=rng).random(_DRAWS), rng.standard_normal((_DRAWS + 2, _DRAWS))
 
     def likely(box: CodeBox) -> float:
-        return float(contrast.chances(box.points(unit[: _DRAWS // 2]), margin).mean())
+        return float(contrast.chances(*contrast.at(box.points(unit[: _DRAWS // 2])), margin).mean())
 
     def cautious(box: CodeBox) -> float:
         shares = contrast.shares(box.points(unit), margin, normals)
@@ -118,7 +118,7 @@ def _starts(contrast: Contrast, points: np.ndarray, boxes: list[CodeBox], margin
     if not len(points):
         return {}
     mean, deviation = contrast.at(points)
-    likely = contrast.chances(points, margin) >= contrast.model.prior.promise
+    likely = contrast.chances(mean, deviation, margin) >= contrast.model.prior.promise
     return dict(zip((mean + deviation)[likely].tolist(), points[likely], strict=True))
 
 
