@@ -8,6 +8,7 @@ import numpy as np
 from evosmith.tuning.auto.failures import penalties
 from evosmith.tuning.auto.kernel import Design, Embedding, Kernel, cholesky, fit
 from evosmith.tuning.auto.layout import Layout
+from evosmith.tuning.auto.priors import WARY_PROMISE
 from evosmith.tuning.auto.rows import Rows
 from evosmith.tuning.auto.scaling import Scaling, compressed, expanded
 from evosmith.tuning.auto.tail import HUGE, find_disasters, risks
@@ -16,6 +17,7 @@ _FIT_ROWS = 400  # hyperparameters are fitted to a sample of at most so many
 _PAIRING = 4.0  # seeds are worth sharing if their common luck has so many times the variance of the noise
 _CORRECTIONS = 10
 _UNCOMPRESSED = 1000.0  # in so large a unit, every ordinary excess is too small to be compressed
+_UNLIKE = 0.003  # from this share of the variance on, the shape differs between instances or choices
 _NEAREST, _DANGER = 30, 2.0  # the most rows that count as near a point, and the weight of their huge costs
 
 
@@ -72,6 +74,8 @@ class Model:
             vector = fit(layout, design.take(sample), values[sample], vector, steps)
         self.prior, self.vector, self._kernel = layout.prior, vector, Kernel(layout, vector)
         variances = self._kernel.variances
+        varying = 1 if len(layout.value_owners) else variances.interaction * (instances > 1)
+        self.promise = WARY_PROMISE if varying * (variances.joint + variances.sharp) > _UNLIKE else self.prior.promise
         self._rows = self._kernel.embed(rows.unit)
         configs = self._kernel.between(self._rows, self._rows)
         factor = cholesky(self._kernel.of_rows(configs, design))

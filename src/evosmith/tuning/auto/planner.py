@@ -100,7 +100,7 @@ class Planner:
         models = self.models(False)[:1]
         if not models[0].rare_events and len(self.rows) >= _ROWS_PER_PARAMETER * self.layout.size:
             layout = Layout(self.candidates.space, self.candidates.unordered, BOWL)
-            starts = layout.vector(), layout.vector(own=1, joint=1.5)  # a fit hardly revives a term that starts near 0
+            starts = layout.vector(), layout.vector(own=1, joint=1.5, sharp=1.5)  # a fit hardly revives a term near 0
             models += [Model(layout, self.rows, 0, self.instances, start, _FIRST_STEPS, False) for start in starts]
         model = min(models, key=lambda one: one.surprise)
         contrast = Contrast(model, self.candidates, self._last_leaders[0])

@@ -40,12 +40,14 @@ class Prior(NamedTuple):
     resolved: float
 
 
+WARY_PROMISE = 0.995  # a smooth model is too sure of real solvers, whose valleys are narrow
+
 # A search does not fit the slope: ranks come from its last fit, so a steep slope would confirm itself.
 SEARCH = Prior(
     Shared(0.6, -0.3, -0.3, -3.0, -1.2, -1.2, -2.0, -1.1, slope=1.5, trend=-np.inf, cross=-np.inf, sharp=-np.inf),
     Shared(0.35, 0.7, 0.7, 0.4, 0.7, 1.0, 1.0, 1.2, slope=0, trend=0, cross=0, sharp=0),
     compressed=True,
-    promise=0.995,  # it is too sure of real solvers
+    promise=WARY_PROMISE,
     resolved=4.0,
 )
 # For the ranges: a quadratic, and as much of the other terms as the runs call for.

@@ -40,7 +40,7 @@ class Family:
         for _ in range(_HALVINGS):
             rise = (low * high) ** 0.5
             box = self.box(rise * margin)
-            if share(box) >= self._contrast.model.prior.promise:
+            if share(box) >= self._contrast.model.promise:
                 found, low = box, rise
             else:
                 high = rise
@@ -118,7 +118,7 @@ def _starts(contrast: Contrast, points: np.ndarray, boxes: list[CodeBox], margin
     if not len(points):
         return {}
     mean, deviation = contrast.at(points)
-    likely = contrast.chances(mean, deviation, margin) >= contrast.model.prior.promise
+    likely = contrast.chances(mean, deviation, margin) >= contrast.model.promise
     return dict(zip((mean + deviation)[likely].tolist(), points[likely], strict=True))
 
 
