@@ -26,10 +26,15 @@ class Profile:
 
 
 class Contrast:
-    """Means are on the model's scale, and deviations are those of the difference from the `winner`."""
+    """Means are on the model's scale, and deviations are those of the difference from the `winner`.
 
-    def __init__(self, model: Model, candidates: Candidates, winner: np.ndarray) -> None:
-        self.model, self.candidates, self.winner = model.smoothed(), candidates, winner
+    A point is at least as much worse than the winner as the `guard` says.
+    """
+
+    def __init__(
+        self, model: Model, candidates: Candidates, winner: np.ndarray, guard: "Contrast | None" = None
+    ) -> None:
+        self.model, self.candidates, self.winner, self._guard = model.smoothed(), candidates, winner, guard
         self.own = self.model.belief(candidates.unit(winner[None]))
         self._own_danger = self.model.danger(self.own)
         steps = int(np.clip(_ALL_STEPS // len(winner), *_STEPS))
@@ -39,7 +44,7 @@ class Contrast:
     def at(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         belief = self.model.belief(self.candidates.unit(points))
         variance = belief.deviation**2 + self.own.deviation**2 - 2 * self.model.covariance(belief, self.own)[:, 0]
-        return self._means(belief), np.sqrt(np.maximum(variance, 1e-12))
+        return self._means(points, belief), np.sqrt(np.maximum(variance, 1e-12))
 
     def chances(self, mean: np.ndarray, deviation: np.ndarray, margin: float) -> np.ndarray:
         """That points are within `margin` of the winner, from what `at` says of them."""
@@ -49,9 +54,10 @@ class Contrast:
 
     def shares(self, points: np.ndarray, margin: float, normals: np.ndarray) -> np.ndarray:
         """The share of the points that is within `margin`, in one draw from the model for each column of `normals`."""
-        belief = self.model.belief(self.candidates.unit(np.vstack([self.winner, points])))
-        errors = cholesky(self.model.covariance(belief, belief)) @ normals[: len(points) + 1]
-        costs = self._means(belief)[:, None] + errors
+        points = np.vstack([self.winner, points])
+        belief = self.model.belief(self.candidates.unit(points))
+        errors = cholesky(self.model.covariance(belief, belief)) @ normals[: len(points)]
+        costs = self._means(points, belief)[:, None] + errors
         return (costs[1:] <= costs[0] + margin).mean(axis=0)
 
     def profiles(self, through: np.ndarray, rooms: Mapping[int, np.ndarray]) -> dict[int, Profile]:
@@ -69,11 +75,15 @@ class Contrast:
                 found[column] = Profile(grid, int(np.searchsorted(grid, through[column])), *own)
         return found
 
-    def _means(self, belief: Belief) -> np.ndarray:
+    def _means(self, points: np.ndarray, belief: Belief) -> np.ndarray:
         """A point also pays for having more huge costs near it than the winner has."""
-        if not self.model.rare_events:
-            return belief.mean
-        return belief.mean + np.maximum(self.model.danger(belief) - self._own_danger, 0)
+        means = belief.mean
+        if self.model.rare_events:
+            means = means + np.maximum(self.model.danger(belief) - self._own_danger, 0)
+        if guard := self._guard:
+            rises = guard.model.costs(guard.at(points)[0]) - guard.model.costs(guard.own.mean)
+            means = np.maximum(means, self.model.values(self.model.costs(self.own.mean) + rises))
+        return means
 
     def _grid(self, kind: Float | Int | Choice, own: float, room: np.ndarray) -> np.ndarray:
         if isinstance(kind, Choice):

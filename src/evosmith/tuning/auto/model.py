@@ -84,7 +84,8 @@ class Model:
         self._surprises = (self._whitener @ values) ** 2 / 2, factor.diagonal() * stretches
         disasters, suspects = find_disasters(rows.unit, excess * (penalty == 0), configs)
         self._risks, self.suspects = risks(layout, rows.unit, rows.blocks, disasters, wary), rows.points[suspects]
-        self.rare_events = bool(len(suspects) or disasters.any() or penalty.any())  # they need many seeds to show
+        self.penalised = bool(penalty.any())
+        self.rare_events = bool(len(suspects) or disasters.any() or self.penalised)  # they need many seeds to show
         self.pairing_pays = variances.block > _PAIRING * variances.noise and not self.rare_events
         self._weights = self._weights_for_the_mean(values, design, rows.capped)
 

@@ -96,19 +96,26 @@ class Planner:
         return self._view(self._leaders(pool), finalists[:0])
 
     def findings(self, least_margin: float) -> dict[str, Any]:
-        """By the model that explains the first cost best: the search's, or a fresh one that leans on a quadratic."""
-        models = self.models(False)[:1]
-        if not models[0].rare_events and len(self.rows) >= _ROWS_PER_PARAMETER * self.layout.size:
-            layout = Layout(self.candidates.space, self.candidates.unordered, BOWL)
-            starts = layout.vector(), layout.vector(own=1, joint=1.5, sharp=1.5)  # a fit hardly revives a term near 0
-            models += [Model(layout, self.rows, 0, self.instances, start, _FIRST_STEPS, False) for start in starts]
-        model = min(models, key=lambda one: one.surprise)
-        contrast = Contrast(model, self.candidates, self._last_leaders[0])
-        return findings(contrast, least_margin, self.rows.points, self.rng)
+        """Failures would bend a model of the costs far from where they happen, so the search's then only guards."""
+        model, winner, rows, guard = self.models(False)[0], self._last_leaders[0], self.rows.succeeded(), None
+        if model.penalised:
+            guard = Contrast(model, self.candidates, winner)
+            model = Model(self.layout, rows, 0, self.instances, model.vector, _FIRST_STEPS, False)
+        contrast = Contrast(self._likeliest(model, rows), self.candidates, winner, guard)
+        return findings(contrast, least_margin, rows.points, self.rng)
 
     @property
     def _last_leaders(self) -> np.ndarray:
         return np.array(self.last["leaders"]) if self.last else self.rows.points[:0]
+
+    def _likeliest(self, model: Model, rows: Rows) -> Model:
+        """What explains the first cost best: the search's `model`, or a fresh one that leans on a quadratic."""
+        if model.rare_events or len(rows) < _ROWS_PER_PARAMETER * self.layout.size:
+            return model
+        layout = Layout(self.candidates.space, self.candidates.unordered, BOWL)
+        starts = layout.vector(), layout.vector(own=1, joint=1.5, sharp=1.5)  # a fit hardly revives a term near 0
+        bowls = [Model(layout, rows, 0, self.instances, start, _FIRST_STEPS, False) for start in starts]
+        return min([model, *bowls], key=lambda one: one.surprise)
 
     def _pool(self, models: Sequence[Model], generations: int, deviations: Sequence[float]) -> Pool:
         ranks = self.rows.ranks.min(axis=1)

@@ -55,6 +55,10 @@ class Rows:
         done = replace(self, costs=means, failed=1 - made[:, 0] / self.repeats, capped=capped)
         return done._widened(means.shape[1])
 
+    def succeeded(self) -> "Rows":
+        """As if the failed runs had never been made."""
+        return replace(self, failed=np.zeros(len(self)))[self.failed < 1]
+
     def thinned(self, size: int) -> "Rows":
         """At most `size` rows: the first sixth, which cover the space, the best tenth, and the newest."""
         if len(self) <= size:
