@@ -39,9 +39,9 @@ def tuned(cost, space, deviation=0.3, runs=500, **options):
 def judged(shape, size, **options):
     """The share of the regions' configs that are as good, and the share of such configs that the regions hold."""
     space = {f"x{i}": es.Float(0, 1, default=0.9) for i in range(size)}
-    result = tuned(lambda config: shape(config.values()), space, **options)
+    result = tuned(lambda config: shape([*config.values()]), space, **options)
     points = np.random.default_rng(0).random((size, 400_000))
-    good = shape(points) <= shape(result.best.values()) + result.margin
+    good = shape(points) <= shape([*result.best.values()]) + result.margin
     ends = [np.array(list(region.values())).T[:, :, None] for region in result.regions]
     holders = sum(((low <= points) & (points <= high)).all(axis=0) for low, high in ends)
     assert holders.max() == 1
@@ -54,8 +54,32 @@ def test_disjoint_regions_hold_good_configs_and_half_of_them(shape, size):
     assert as_good >= 0.9 and covered >= 0.5
 
 
-def test_a_pointed_bottom_is_not_taken_for_a_round_one():
-    assert judged(cone, 4)[0] >= 0.9
+@pytest.mark.parametrize("deterministic", [False, True])
+def test_a_bowl_without_noise_is_nearly_covered(deterministic):
+    as_good, covered = judged(bowl, 3, deviation=0, runs=200, deterministic=deterministic)
+    assert as_good >= 0.9 and covered >= 0.75
+
+
+def beside(shape, trouble):
+    """With a strip of `trouble` near the bottom. A cost of NaN is a failed run."""
+    return lambda values: shape(values) + np.where(values[0] < 0.15, trouble, 0)
+
+
+@pytest.mark.parametrize(("trouble", "runs"), [(0, 50), (0, 300), (100, 300), (np.nan, 300)])
+def test_a_pointed_bottom_is_not_taken_for_a_round_one(trouble, runs):
+    assert np.mean([judged(beside(cone, trouble), 3, runs=runs, seed=seed)[0] for seed in range(4)]) >= 0.9
+
+
+@pytest.mark.parametrize("trouble", [100, np.nan])
+def test_huge_costs_and_failures_at_their_edge_leave_the_ranges_wide(trouble):
+    as_good, covered = np.mean([judged(beside(bowl, trouble), 3, runs=300, seed=seed) for seed in range(3)], axis=0)
+    assert as_good >= 0.9 and covered >= 1 / 3
+
+
+def test_the_ranges_stop_short_of_failures_that_the_costs_give_no_hint_of():
+    space = {"x": es.Float(0, 1, default=0.9), "y": es.Float(0, 1, default=0.9)}
+    result = tuned(lambda c: bowl(c.values()) if c["x"] > 0.25 else np.nan, space, runs=300)
+    assert all(region["x"][0] > 0.25 for region in result.regions) and result.regions[0]["x"][1] > 0.38
 
 
 def test_the_margin_is_a_share_of_the_gain_and_an_idle_choice_keeps_its_values():

@@ -36,7 +36,7 @@ def _resolution(contrast: Contrast, around: Family, margin: float, rng: np.rando
     """The least margin that is large beside the model's doubt about the configs that it would admit."""
     unit, margin = rng.random((_DRAWS, len(contrast.winner))), max(margin, contrast.own.deviation[0])
     for _ in range(3):
-        resolved = contrast.model.prior.resolved * contrast.at(around.box(margin / 2).points(unit))[1].mean()
+        resolved = contrast.model.prior.resolved * contrast.at(around.box(margin / 2).points(unit)).deviation.mean()
         margin = max(margin, resolved)
     return float(resolved)
 

@@ -31,6 +31,7 @@ _FEWEST_SUCCESSES = 3
 _REFIT = 1.3  # hyperparameters are fitted again whenever the rows have grown by this factor
 _RUNS_PER_REPEAT = 1500  # a row gets one more run for every so many in the study, so that the model keeps up
 _SELECTION_ROWS = 50  # for each finalist, at most
+_LARGE_BLOCK = 30 * 2**20  # bytes; see M_MMAP_THRESHOLD in mallopt(3)
 
 
 class Auto:
@@ -74,6 +75,7 @@ class _Search:
         self._opening = opening_points(self._candidates, standing, runs, self._ledger.rng(1))
         self._pipeline = Pipeline(self._candidates, sampler)
         self._fitted_rows = 0
+        np.empty(_LARGE_BLOCK, np.uint8)  # after freeing one, glibc keeps our matrices' pages: a third less time
 
     def go_on(self, until: int) -> Job[None]:
         ledger, pipeline, start, clock = self._ledger, self._pipeline, self._ledger.planned, Clock(self._ledger)

@@ -13,11 +13,10 @@ from evosmith.tuning.auto.rows import Rows
 from evosmith.tuning.auto.scaling import Scaling, compressed, expanded
 from evosmith.tuning.auto.tail import HUGE, find_disasters, risks
 
-_FIT_ROWS = 400  # hyperparameters are fitted to a sample of at most so many
 _PAIRING = 4.0  # seeds are worth sharing if their common luck has so many times the variance of the noise
 _CORRECTIONS = 10
 _UNCOMPRESSED = 1000.0  # in so large a unit, every ordinary excess is too small to be compressed
-_UNLIKE = 0.003  # from this share of the variance on, the shape differs between instances or choices
+_UNLIKE = 0.006  # from this share of the variance on, the shape differs between instances or choices
 _NEAREST, _DANGER = 30, 2.0  # the most rows that count as near a point, and the weight of their huge costs
 
 
@@ -42,7 +41,7 @@ class Model:
     """Learns column `cost` of the rows, which come from `instances` instances in all.
 
     `vector` holds the hyperparameters; with `steps`, they are first improved by so many gradients. A `wary` model acts
-    on a hunch about where disasters happen.
+    on a hunch about where disasters happen. `excess` and `penalised` have an entry for each row.
     """
 
     def __init__(
@@ -52,15 +51,17 @@ class Model:
 
         penalty = penalties(layout, rows)
         telling = (rows.failed < 1) | (penalty > 0)
+        self.excess, self.penalised = np.full(len(rows), np.nan), penalty > 0
         rows, penalty = rows[telling], penalty[telling]
         self.instances, labels = np.unique(rows.instances, return_inverse=True)
         self.scaling = Scaling.of(rows.costs[:, cost], labels, rows.ranks[:, cost])
-        if not layout.prior.compressed:
-            self.scaling = Scaling(self.scaling.levels, _UNCOMPRESSED * self.scaling.spreads)
+        widening = max(layout.prior.finest / self.scaling.spread, 1) * (1 if layout.prior.compressed else _UNCOMPRESSED)
+        self.scaling = Scaling(self.scaling.levels, widening * self.scaling.spreads)
         excess = self.scaling.excess(rows.costs[:, cost], labels)
         # A huge excess on an instance of tiny spread adds little to the mean cost, however many rows that instance has.
         stakes = np.minimum(self.scaling.weights * len(rows) / np.bincount(labels), 1)[labels]
         excess = np.minimum(excess, np.maximum(excess * stakes, HUGE))
+        self.excess[telling] = excess
         excess = np.nan_to_num(excess) + penalty * (max(np.nanquantile(excess, 0.95), 1) - np.nanmin(excess))
         logs = compressed(excess)
         self._huge = logs * (excess > HUGE)
@@ -70,7 +71,7 @@ class Model:
         blocks = np.unique(rows.blocks, return_inverse=True)[1]
         design = Design(rows.unit, labels, blocks, rows.repeats, rows.ranks[:, cost])
         if steps:
-            sample = np.linspace(0, len(rows) - 1, min(len(rows), _FIT_ROWS)).astype(int)
+            sample = np.linspace(0, len(rows) - 1, min(len(rows), layout.prior.sample)).astype(int)
             vector = fit(layout, design.take(sample), values[sample], vector, steps)
         self.prior, self.vector, self._kernel = layout.prior, vector, Kernel(layout, vector)
         variances = self._kernel.variances
@@ -84,9 +85,8 @@ class Model:
         self._surprises = (self._whitener @ values) ** 2 / 2, factor.diagonal() * stretches
         disasters, suspects = find_disasters(rows.unit, excess * (penalty == 0), configs)
         self._risks, self.suspects = risks(layout, rows.unit, rows.blocks, disasters, wary), rows.points[suspects]
-        self.penalised = bool(penalty.any())
-        self.rare_events = bool(len(suspects) or disasters.any() or self.penalised)  # they need many seeds to show
-        self.pairing_pays = variances.block > _PAIRING * variances.noise and not self.rare_events
+        rare_events = len(suspects) or disasters.any() or penalty.any()  # they need many seeds to show
+        self.pairing_pays = variances.block > _PAIRING * variances.noise and not rare_events
         self._weights = self._weights_for_the_mean(values, design, rows.capped)
 
         # The mean over instances takes a share of each one's own terms. Instances without a row take the rest.
@@ -104,13 +104,13 @@ class Model:
         return float(errors.sum() + np.log(widths).sum() + self.vector @ self.vector / 2)
 
     def mean(self, unit: np.ndarray) -> np.ndarray:
-        return self._with_risks(self._with_rows(self._kernel.embed(unit)) @ self._weights, unit)
+        return self._with_risks(self._with_rows(self._configs(self._kernel.embed(unit))) @ self._weights, unit)
 
     def belief(self, unit: np.ndarray) -> Belief:
         from scipy.linalg import blas
 
         points = self._kernel.embed(unit)
-        covariance = self._with_rows(points)
+        covariance = self._with_rows(self._configs(points))
         explained = blas.dtrmm(1, self._whitener, covariance.T, lower=True).T
         variance = self._gain * self._kernel.within(points) + self._level - np.einsum("ij,ij->i", explained, explained)
         mean = self._with_risks(covariance @ self._weights, unit)
@@ -120,11 +120,12 @@ class Model:
         prior = self._gain * self._kernel.between(first.points, second.points) + self._level
         return prior - first.explained @ second.explained.T
 
-    def danger(self, belief: Belief) -> np.ndarray:
-        """What to add to the means for the huge costs of the rows nearest each point: a smooth fit blurs a cliff."""
-        count = min(len(self._huge) // 12 + 1, _NEAREST)
-        distances = self._kernel.within(self._rows) - 2 * self._kernel.between(belief.points, self._rows)
-        return self._huge[np.argpartition(distances, count - 1, axis=1)[:, :count]].mean(axis=1) * _DANGER / self._unit
+    def mean_and_danger(self, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The danger is what to add for the huge costs of the rows nearest each point: a smooth fit blurs a cliff."""
+        count, configs = min(len(self._huge) // 12 + 1, _NEAREST), self._configs(self._kernel.embed(unit))
+        nearest = np.argpartition(self._kernel.within(self._rows) - 2 * configs, count - 1, axis=1)[:, :count]
+        mean = self._with_risks(self._with_rows(configs) @ self._weights, unit)
+        return mean, self._huge[nearest].mean(axis=1) * _DANGER / self._unit
 
     def smoothed(self) -> "Model":
         """Predicts without the term that belongs to one config alone, which few runs can tell from noise."""
@@ -141,11 +142,14 @@ class Model:
         """The inverse of `costs`."""
         return (compressed((costs - self.scaling.level) / self.scaling.spread) - self._centre) / self._unit
 
-    def _with_rows(self, points: Embedding) -> np.ndarray:
-        covariance = self._kernel.between(points, self._rows)
-        covariance *= self._gains
-        covariance += self._levels
-        return covariance
+    def _configs(self, points: Embedding) -> np.ndarray:
+        return self._kernel.between(points, self._rows)
+
+    def _with_rows(self, configs: np.ndarray) -> np.ndarray:
+        """The covariance of points' means with the rows, in the place of that with their `configs`."""
+        configs *= self._gains
+        configs += self._levels
+        return configs
 
     def _with_risks(self, values: np.ndarray, unit: np.ndarray) -> np.ndarray:
         if not self._risks:

@@ -10,9 +10,10 @@ import numpy as np
 from evosmith.tuning.auto.candidates import Candidates, distinct, keys
 from evosmith.tuning.auto.contrast import Contrast
 from evosmith.tuning.auto.findings import findings
+from evosmith.tuning.auto.guard import Guard
 from evosmith.tuning.auto.layout import Layout
 from evosmith.tuning.auto.model import Model
-from evosmith.tuning.auto.priors import BOWL
+from evosmith.tuning.auto.priors import BOWL, POINTED
 from evosmith.tuning.auto.proposal import Pool, boldness, choose, directions, grow
 from evosmith.tuning.auto.rows import Rows
 from evosmith.tuning.dominance import dominated
@@ -89,33 +90,32 @@ class Planner:
 
         A config that has not been run may lie past a cliff, so others compete only if all these have many huge costs.
         """
-        models = self.models(True)  # repeated runs can show noise that the search took for narrow valleys
+        models = self.models(False)
         pool = Pool.of(models, self.candidates, np.concatenate([self._last_leaders, finalists]))
-        if models[0].danger(pool.beliefs[0]).min() > _DANGEROUS:
+        if models[0].mean_and_danger(pool.unit)[1].min() > _DANGEROUS:
             pool = pool.joined(self._pool(models, 3, (0, -1)))
         return self._view(self._leaders(pool), finalists[:0])
 
     def findings(self, least_margin: float) -> dict[str, Any]:
-        """Failures would bend a model of the costs far from where they happen, so the search's then only guards."""
-        model, winner, rows, guard = self.models(False)[0], self._last_leaders[0], self.rows.succeeded(), None
-        if model.penalised:
-            guard = Contrast(model, self.candidates, winner)
-            model = Model(self.layout, rows, 0, self.instances, model.vector, _FIRST_STEPS, False)
-        contrast = Contrast(self._likeliest(model, rows), self.candidates, winner, guard)
-        return findings(contrast, least_margin, rows.points, self.rng)
+        search, winner = self.models(False)[0], self._last_leaders[:1]
+        guard = Guard(search, self.rows, self.candidates.unit(winner), least_margin)
+        model = self._likeliest(guard.ordinary, search.vector, least_margin)
+        contrast = Contrast(model, self.candidates, winner[0], guard if guard.needed_by(model) else None)
+        return findings(contrast, least_margin, guard.ordinary.points, self.rng)
 
     @property
     def _last_leaders(self) -> np.ndarray:
         return np.array(self.last["leaders"]) if self.last else self.rows.points[:0]
 
-    def _likeliest(self, model: Model, rows: Rows) -> Model:
-        """What explains the first cost best: the search's `model`, or a fresh one that leans on a quadratic."""
-        if model.rare_events or len(rows) < _ROWS_PER_PARAMETER * self.layout.size:
-            return model
-        layout = Layout(self.candidates.space, self.candidates.unordered, BOWL)
-        starts = layout.vector(), layout.vector(own=1, joint=1.5, sharp=1.5)  # a fit hardly revives a term near 0
-        bowls = [Model(layout, rows, 0, self.instances, start, _FIRST_STEPS, False) for start in starts]
-        return min([model, *bowls], key=lambda one: one.surprise)
+    def _likeliest(self, rows: Rows, vector: np.ndarray, margin: float) -> Model:
+        """What explains the first cost best: a model like the search's `vector`, or one that leans on a quadratic."""
+        priors = (prior._replace(finest=margin) for prior in (POINTED, BOWL))
+        pointed, bowl = (Layout(self.candidates.space, self.candidates.unordered, prior) for prior in priors)
+        models = [Model(pointed, rows, 0, self.instances, vector, _LATER_STEPS, False)]
+        if len(rows) >= _ROWS_PER_PARAMETER * self.layout.size:
+            starts = bowl.vector(), bowl.vector(own=1, joint=1.5, sharp=1.5)  # a fit hardly revives a term near 0
+            models += [Model(bowl, rows, 0, self.instances, start, _FIRST_STEPS, False) for start in starts]
+        return min(models, key=lambda one: one.surprise)
 
     def _pool(self, models: Sequence[Model], generations: int, deviations: Sequence[float]) -> Pool:
         ranks = self.rows.ranks.min(axis=1)
@@ -139,7 +139,7 @@ class Planner:
 
     def _leaders(self, pool: Pool) -> Pool:
         """The best config by the first cost and, with several costs, the rest of the front."""
-        first = pool.take((pool.cautious()[0] + pool.models[0].danger(pool.beliefs[0])).argmin()[None])
+        first = pool.take((pool.cautious()[0] + pool.models[0].mean_and_danger(pool.unit)[1]).argmin()[None])
         if self.deterministic and keys(first.unit)[0] in (whole := self._run_everywhere()):
             best = min(whole.values(), key=lambda own: self.rows.costs[own, 0].mean())  # these means need no model
             first = Pool.of(pool.models, self.candidates, self.rows.points[best[:1]])

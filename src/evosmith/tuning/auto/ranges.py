@@ -49,7 +49,7 @@ class Family:
     def _extent(self, column: int, profile: Profile, rise: float) -> tuple[np.ndarray, float]:
         """The good codes, of ordered ones only the stretch around the profile's home; and the best of them."""
         kind, codes = self._room.space.kinds[column], profile.codes
-        curve = np.where(profile.allowed, profile.mean + profile.deviation / 2, np.inf)
+        curve = np.where(profile.allowed, profile.wary + profile.deviation / 2, np.inf)
         level = max(curve.min() + rise, curve[profile.home])
         good = curve <= level
         if not self._contrast.candidates.unordered[column]:
@@ -82,7 +82,7 @@ def good_boxes(
     unit, normals = qmc.Sobol(len(space), rng=rng).random(_DRAWS), rng.standard_normal((_DRAWS + 2, _DRAWS))
 
     def likely(box: CodeBox) -> float:
-        return float(contrast.chances(*contrast.at(box.points(unit[: _DRAWS // 2])), margin).mean())
+        return float(contrast.chances(contrast.at(box.points(unit[: _DRAWS // 2])), margin).mean())
 
     def cautious(box: CodeBox) -> float:
         shares = contrast.shares(box.points(unit), margin, normals)
@@ -117,9 +117,9 @@ def _starts(contrast: Contrast, points: np.ndarray, boxes: list[CodeBox], margin
     points = points[contrast.candidates.inside(points) & ~_held(points, boxes)]
     if not len(points):
         return {}
-    mean, deviation = contrast.at(points)
-    likely = contrast.chances(mean, deviation, margin) >= contrast.model.promise
-    return dict(zip((mean + deviation)[likely].tolist(), points[likely], strict=True))
+    outlook = contrast.at(points)
+    likely = contrast.chances(outlook, margin) >= contrast.model.promise
+    return dict(zip((outlook.wary + outlook.deviation)[likely].tolist(), points[likely], strict=True))
 
 
 def _held(points: np.ndarray, boxes: list[CodeBox]) -> np.ndarray:
