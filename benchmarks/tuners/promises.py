@@ -89,6 +89,18 @@ def crater(values):
     return 5 * (1 - np.exp(-depth(values)))
 
 
+def failing(values):
+    """A bowl whose runs fail on one side of its good region."""
+    values = list(values)
+    return np.where(values[0] < 0.1, np.nan, depth(values))
+
+
+def cliff(values):
+    """A cone with huge costs there."""
+    values = list(values)
+    return cone(values) + 100 * (values[0] < 0.1)
+
+
 def shaped(shape, deviation, config, instance, seed):
     return shape(config.values()) + random.Random(f"{seed}{config}").gauss(0, deviation)
 
@@ -104,12 +116,13 @@ def judged(shape, result, rng):
 
 BOWLS = [(depth, 1, 1), (depth, 2, 0.1), (depth, 2, 1), (depth, 3, 0.3), (depth, 4, 0.3), (depth, 6, 0.3)]
 OTHERS = [(depth, 8, 0.3), (cone, 4, 0.3), (crater, 4, 0.3), (ridge, 3, 0.3), (wells, 2, 0.3)]
+AWKWARD = [(depth, 3, 0), (failing, 3, 0.3), (cliff, 3, 0.3)]
 
 
 def ranges(studies=8):
     print("| shape | parameters | noise | margin | regions | as good | least | covered | by the first |")
     print("|---" * 9 + "|")
-    for shape, dim, deviation in BOWLS + OTHERS:
+    for shape, dim, deviation in BOWLS + OTHERS + AWKWARD:
         rows = []
         for seed in range(studies):
             result = es.tune(partial(shaped, shape, deviation), cube(dim), runs=500, seed=seed)
