@@ -121,3 +121,10 @@ def test_the_summary_shows_the_first_region_and_counts_the_others(stepped):
     print_tune_summary(result, console)
     text = console.export_text()
     assert "{} to {}".format(*result.regions[0]["x"]) in text and f"{len(result.regions) - 1} more region" in text
+
+
+def test_a_parameter_that_makes_runs_fail_does_not_hide_the_importance_of_another():
+    space = {name: es.Float(0, 1, default=0.9) for name in ("fails", "matters", "idle")}
+    result = tuned(lambda c: 20 * (c["matters"] - 0.3) ** 2 if c["fails"] > 0.15 else np.nan, space, runs=300)
+    shares = {name: effect.importance for name, effect in result.effects.items()}
+    assert min(shares["fails"], shares["matters"]) > 0.1 > shares["idle"]

@@ -42,6 +42,7 @@ class Contrast:
     def __init__(self, model: Model, candidates: Candidates, winner: np.ndarray, guard: Guard | None) -> None:
         self.model, self.candidates, self.winner, self._guard = model.smoothed(), candidates, winner, guard
         self.own = self.model.belief(candidates.unit(winner[None]))
+        self.ceiling = self.model.values(np.array(guard.highest)) if guard else np.inf  # of the ordinary means
         steps = int(np.clip(_ALL_STEPS // len(winner), *_STEPS))
         self._even = np.linspace(0, 1, steps + 1)
         self._nearby = np.outer([-1, 1], np.geomspace(0.001, 0.1, steps // 5 + 1)).ravel()

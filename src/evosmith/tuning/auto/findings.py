@@ -21,7 +21,7 @@ def findings(contrast: Contrast, least_margin: float, tried: np.ndarray, rng: np
     reach, margin = max(least, _resolution(contrast, around, least, rng)), least_margin
     if reach > least:
         margin = max(margin, float((model.costs(own + reach) - model.costs(own))[0]))
-    variances = np.array([profile.mean[profile.allowed].var() for profile in profiles.values()])
+    variances = np.array([np.minimum(one.mean[one.allowed], contrast.ceiling).var() for one in profiles.values()])
     shares, active = variances / (variances.sum() or 1), space.active(winner[None])[0]
     effects = {
         space.names[column]: {"importance": float(shares[column]), **_effect(contrast, column, profiles[column])}

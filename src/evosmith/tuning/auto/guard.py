@@ -17,7 +17,8 @@ class Guard:
         limit = max(HUGE, _MARGINS * margin / model.scaling.spread)
         self.ordinary = rows[model.excess <= limit].succeeded()
         self._troubles = rows.unit[(model.excess > limit) | model.penalised]
-        self._bad = model.scaling.level + model.scaling.spread * limit / 2
+        self.highest = model.scaling.level + model.scaling.spread * limit  # of the ordinary costs
+        self._bad = (model.scaling.level + self.highest) / 2
 
     def needed_by(self, other: Model) -> bool:
         """Whether a model of the ordinary rows fails to foresee that one of the rest is bad."""
