@@ -50,10 +50,10 @@ class Family:
         """The good codes, of ordered ones only the stretch around the profile's home; and the best of them."""
         kind, codes = self._room.space.kinds[column], profile.codes
         curve = np.where(profile.allowed, profile.wary + profile.deviation / 2, np.inf)
-        level = max(curve.min() + rise, curve[profile.home])
+        level = float(max(curve.min() + rise, curve[profile.home]))
         good = curve <= level
         if not self._contrast.candidates.unordered[column]:
-            stretches = np.cumsum(~good)
+            stretches = (~good).cumsum()
             good &= stretches == stretches[profile.home]
         best = codes[good][curve[good].argmin()]
         if isinstance(kind, Choice):
@@ -62,10 +62,11 @@ class Family:
         def end(last: int, following: int) -> float:
             if not 0 <= following < len(codes) or not profile.allowed[following]:
                 return codes[last]
-            pair = [last, following]
-            return rounded(kind, codes[last], np.interp(level, curve[pair], codes[pair]), codes[following])
+            inside, outside = codes.item(last), codes.item(following)
+            share = (level - curve.item(last)) / (curve.item(following) - curve.item(last))
+            return rounded(kind, inside, inside + share * (outside - inside), outside)
 
-        first, last = np.flatnonzero(good)[[0, -1]]
+        first, last = good.argmax().item(), len(good) - 1 - good[::-1].argmax().item()
         return np.array([end(first, first - 1), end(last, last + 1)]), best
 
 
