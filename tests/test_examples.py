@@ -72,9 +72,9 @@ def test_the_tsp_study_names_a_missing_file(run, capsys):
 def test_a_second_comparison_of_tuners_reads_what_the_first_kept(run, monkeypatch, rival):
     for package in ("optuna", "pygmo", "modcma") if rival == "tpe" else ():
         pytest.importorskip(package)
-    command = "tomola-fabro/tuners.py", "--functions", "f16", "--tuners", "auto", rival, "--runs", 100, "--seeds", 1
+    command = "tomola-fabro/tuners.py", "--functions", "f16", "--tuners", "auto", rival, "--runs", 100, "--seeds", 5
     _, rows = run(*command)
-    assert 0 <= number(rows[0]["auto"]) < 1e-4
+    assert 0 <= number(rows[0]["auto"]) < 1e-4  # the median: one study in five of 100 runs ends above it
     monkeypatch.setattr(es, "minimize", None)
     assert run(*command)[1] == rows
 
