@@ -54,6 +54,10 @@ def test_disjoint_regions_hold_good_configs_and_half_of_them(shape, size):
     assert as_good >= 0.9 and covered >= 0.5
 
 
+def test_the_ranges_of_a_cone_hold_good_configs():
+    assert judged(cone, 4)[0] >= 0.9
+
+
 @pytest.mark.parametrize("deterministic", [False, True])
 def test_a_bowl_without_noise_is_nearly_covered(deterministic):
     as_good, covered = judged(bowl, 3, deviation=0, runs=200, deterministic=deterministic)
